@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Route, type RouteDeclaration } from '../route.ts';
 import { type Entry, entryOf, versionOf } from './catalogue.ts';
 import { type Document, documentOf } from './document.ts';
-import { announce, refuseStale, rewrite } from './editing.ts';
+import { Editor, refuseStale, untilShown } from './editing.ts';
 import { noSuchPipeline, origin, PIPELINE } from './lookup.ts';
 import { type Review, review, reviewOf } from './review.ts';
 
@@ -45,8 +45,15 @@ function refuseInvalid({ errors }: Review): void {
 export class DefinitionsController {
   /** Saves take turns, or two could each pass the check for cycles and close one together. */
   private lastSave: Promise<unknown> = Promise.resolve();
+  private readonly editor: Editor;
 
-  constructor(@Inject(Context) private readonly context: Context) {}
+  constructor(@Inject(Context) private readonly context: Context) {
+    this.editor = new Editor(context);
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.editor.stop();
+  }
 
   @Route({
     method: 'GET',
@@ -114,13 +121,10 @@ export class DefinitionsController {
     @Req() request: FastifyRequest,
   ): Promise<{ deleted: string; version: string }> {
     const { context } = this;
-    const before = await rewrite(context, name, undefined, async (before) => {
-      if (before) return refuseStale(name, before, request);
-      // An earlier deletion may have failed before the evaluator heard of it.
-      if (await context.views.read('shapes', name)) await announce(context, name, null);
-      await noSuchPipeline(context, name);
-    });
-    await announce(context, name, null);
+    const before = await this.editor.rewrite(name, undefined, (before) =>
+      before ? refuseStale(name, before, request) : noSuchPipeline(context, name),
+    );
+    await untilShown(context, name, null);
     return { deleted: name, version: versionOf(before!) };
   }
 
@@ -146,11 +150,11 @@ export class DefinitionsController {
     const saving = this.lastSave.then(async () => {
       const reviewed = await reviewOf(context, document);
       refuseInvalid(reviewed);
-      return { ...reviewed, before: await rewrite(context, name, document, check) };
+      return { ...reviewed, before: await this.editor.rewrite(name, document, check) };
     });
     this.lastSave = saving.catch(() => undefined);
     const { before, shape, warnings } = await saving;
-    await announce(context, name, shape);
+    await untilShown(context, name, shape);
     if (!before) reply.status(201).header('location', `/api/pipelines/${encodeURIComponent(name)}`);
     const entry: Entry = { origin: 'api', document, writes: (before?.writes ?? 0) + 1 };
     return { ...shown(entry, reply), replaced: before ? versionOf(before) : null, warnings };

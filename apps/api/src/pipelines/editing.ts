@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { STORED_PIPELINES } from '@batchwatch/contracts';
-import type { Context } from '@batchwatch/runtime';
+import { type Context, Errand } from '@batchwatch/runtime';
 import { ConflictException, PreconditionFailedException } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { soon } from '../by-hand.ts';
@@ -36,27 +36,51 @@ export function refuseStale(
   if (version != null && version !== present) throw new ConflictException(message);
 }
 
-/** Stores a definition, or without one removes it. `check` sees what is replaced, and may throw. */
-export async function rewrite(
-  context: Context,
-  name: string,
-  document: Document | undefined,
-  check: (before: Entry | undefined) => void | Promise<void>,
-): Promise<Entry | undefined> {
-  for (;;) {
-    const before = await entryOf(context, name);
-    if (before && before.origin !== 'api')
-      throw new ConflictException(`The pipeline "${name}" ${ELSEWHERE[before.origin]}.`);
-    await check(before);
-    const write = { key: name, ifVersion: before?.writes ?? 0, value: document };
-    const [written] = await context.store.write(STORED_PIPELINES, [write]);
-    if (written) return before;
+/** Changes the stored definitions, and sees to it that the evaluator hears of each change. */
+export class Editor {
+  private readonly unannounced: string[] = [];
+  private readonly announcing: Errand;
+
+  constructor(private readonly context: Context) {
+    this.announcing = new Errand(context, 'announce a changed pipeline', async () => {
+      const names = [...this.unannounced];
+      await context.publish(
+        names.map((pipeline) => ({ topic: 'pipelineActions', item: { type: 'defined', pipeline } })),
+      );
+      this.unannounced.splice(0, names.length);
+    });
+  }
+
+  /** Stores a definition, or without one removes it. `check` sees what is replaced, and may throw. */
+  async rewrite(
+    name: string,
+    document: Document | undefined,
+    check: (before: Entry | undefined) => void | Promise<void>,
+  ): Promise<Entry | undefined> {
+    for (;;) {
+      const before = await entryOf(this.context, name);
+      if (before && before.origin !== 'api')
+        throw new ConflictException(`The pipeline "${name}" ${ELSEWHERE[before.origin]}.`);
+      await check(before);
+      const write = { key: name, ifVersion: before?.writes ?? 0, value: document };
+      try {
+        const [written] = await this.context.store.write(STORED_PIPELINES, [write]);
+        if (written) return before;
+      } finally {
+        // A write that throws may have happened all the same.
+        this.unannounced.push(name);
+        await this.announcing.run();
+      }
+    }
+  }
+
+  stop(): Promise<void> {
+    return this.announcing.stop();
   }
 }
 
-/** Tells the evaluator, and gives it a moment, so that the caller's next read shows the change. */
-export async function announce(context: Context, pipeline: string, shape: Review['shape']): Promise<void> {
-  await context.publish([{ topic: 'pipelineActions', item: { type: 'defined', pipeline } }]);
+/** Gives the evaluator a moment, so that the caller's next read shows the change. */
+export async function untilShown(context: Context, pipeline: string, shape: Review['shape']): Promise<void> {
   const isDone = await catchingUp(context, ['dsp-evaluator']);
   await soon(async () => {
     // Pub/Sub's horizon trails by seconds, so there the shape alone must do.

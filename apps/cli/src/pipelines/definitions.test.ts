@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { pipelineApi, TTD } from './pipelines.fixture.ts';
 
 const DV = { name: 'DV', needs: { report: 'stats' }, maxAge: '1d2h3m' };
@@ -27,6 +27,29 @@ test('a definition is created, read back as posted, changed and deleted', async 
   expect((await ask('DELETE /api/pipelines/TTD')).status).toBe(200);
   for (const route of ['GET /api/pipelines/TTD/stability', 'DELETE /api/pipelines/TTD'])
     expect((await ask(route)).status).toBe(404);
+});
+
+test.each([
+  ['PUT', { needs: { b: ['a'] } }, ['a', 'b']],
+  ['DELETE', undefined, undefined],
+])('a %s that is stored takes effect although the bus refused word of it', async (method, body, tasks) => {
+  const { ask, context, clock } = await pipelineApi();
+  await ask('POST /api/pipelines', DV);
+  vi.spyOn(context.bus, 'publish').mockRejectedValueOnce(new Error('The bus is away'));
+  expect((await ask(`${method} /api/pipelines/DV`, body)).status).toBe(200);
+  await clock.advanceBy(5000);
+  expect((await context.views.read('shapes', 'DV'))?.tasks.sort()).toEqual(tasks);
+});
+
+test('an edit takes effect if its write only seemed to fail', async () => {
+  const { ask, context } = await pipelineApi();
+  const write = context.store.write.bind(context.store);
+  vi.spyOn(context.store, 'write').mockImplementationOnce(async (...given) => {
+    await write(...given);
+    throw new Error('The answer was lost');
+  });
+  expect((await ask('POST /api/pipelines', DV)).status).toBeGreaterThanOrEqual(500);
+  expect((await ask('GET /api/pipelines/DV/stability')).status).toBe(200);
 });
 
 test('edits of one version cannot overwrite each other', async () => {
