@@ -42,6 +42,17 @@ test('an approved rerun launches the task and what ran on its bad data, and then
   ]);
 });
 
+test('a rerun that heals says so in the resolution alone', async () => {
+  const t = await sales({ rerun: { mode: 'auto', names: ['*'] } });
+  await t.at('09:10', failed('load'));
+  await t.at('09:15');
+  expect((await t.outcome()).notifications).toMatchObject([
+    { kind: 'opened' },
+    { reason: 'REMEDY_STARTED' },
+    { kind: 'resolved', message: 'The rerun succeeded. Stable again: Sales.' },
+  ]);
+});
+
 test('the incident stays open while a task that we cannot launch is still incorrect', async () => {
   const t = await sales({}, { launched: ['load', 'stats'] });
   await t.at('09:10', failed('load'));

@@ -112,7 +112,8 @@ export function verified(
   if ('pending' in verdict)
     return void Object.assign(course.state, { message: verdict.pending, dueAt: againAt });
   course.become('healed', verdict.healed);
-  course.tell('REMEDY_HEALED', verdict.healed);
+  // An incident that it has held open says this as it resolves.
+  if (!course.state.incident) course.tell('REMEDY_HEALED', verdict.healed);
 }
 
 function attemptFailed(course: Course, { failed, isFinal }: Failure, maxAttempts: number): void {
