@@ -6,6 +6,7 @@ import { PostOffice } from './delivery/post-office.ts';
 import { testMail } from './delivery/test-mail.ts';
 import { type FlapMessage, flappingAmong, flaps, isSwing, subjectKey } from './flapping.ts';
 import { incidents } from './incidents/incidents.ts';
+import { audiencesOf } from './incidents/missed.ts';
 import type { IncidentMessage } from './incidents/state.ts';
 import { type SilenceMessage, silenceList } from './silences.ts';
 import { Watch } from './watch/watch.ts';
@@ -38,8 +39,9 @@ class Notifier {
   @Consumes('findings')
   async onFindings(batch: Batch): Promise<void> {
     const findings = batch.items('findings');
-    const [flapping] = await Promise.all([
+    const [flapping, audiences] = await Promise.all([
       flappingAmong(findings, this.context),
+      audiencesOf(findings, this.context.store),
       this.context.store.shared && this.windows.refresh(),
     ]);
     await this.incidents.apply([
@@ -49,7 +51,10 @@ class Notifier {
       })),
       ...findings.flatMap((finding) =>
         finding.cause?.episode
-          ? { key: finding.cause.episode, message: { type: 'consequence' as const, finding } }
+          ? {
+              key: finding.cause.episode,
+              message: { type: 'consequence' as const, finding, heardOn: audiences.get(finding.episode) },
+            }
           : [],
       ),
     ]);

@@ -1,8 +1,15 @@
 import { SECOND, formatDuration, isoTime } from '@batchwatch/clock';
-import { type Config, type Window, labelsOf, recipientsOf, silences } from '@batchwatch/config';
+import {
+  type Config,
+  type Recipients,
+  type Window,
+  labelsOf,
+  recipientsOf,
+  silences,
+} from '@batchwatch/config';
 import type { Finding, Notification } from '@batchwatch/contracts';
 import { failingChannel } from '../delivery/channel-trouble.ts';
-import { type IncidentState, byWhom, endingOf } from './state.ts';
+import { type IncidentState, MISSED, type Miss, byWhom, endingOf } from './state.ts';
 
 const FIRST_RECHECK = 10 * SECOND;
 const TOLD_SINGLY = 5;
@@ -97,10 +104,21 @@ export class News {
   private tellMissed(kind: Piece['kind']): void {
     const { state, finding, silence } = this;
     if (state.unposted.length >= TOLD_SINGLY) return;
-    const untold = silence || finding.cause ? [] : state.missed.flatMap(({ message }) => message ?? []);
-    for (const message of untold.length > TOLD_SINGLY ? [summaryOf(untold)] : untold)
-      this.tell(kind, message, 'DEADLINE_MISSED');
+    const isTold = ({ message }: Miss): boolean => message === null;
+    // Its cause tells them now.
+    if (finding.cause) state.missed = state.missed.filter(isTold);
+    const untold = silence ? [] : state.missed.filter((miss) => !isTold(miss));
     state.missed = state.missed.map(({ episode }) => ({ episode, message: null }));
+    if (untold.length === 0) return;
+
+    // A channel that has heard of a miss is told again only to have it follow this incident.
+    const [following, all] = [state.told, this.audience(MISSED)];
+    const news = untold.flatMap(({ message, heardOn }) => {
+      const channels = all.filter((name) => !(following.includes(name) && heardOn?.includes(name)));
+      return heardOn && channels.length === 0 ? [] : { message: message!, channels };
+    });
+    if (news.length > TOLD_SINGLY) this.tell(kind, summaryOf(news.map(({ message }) => message)), MISSED);
+    else for (const { message, channels } of news) this.tell(kind, message, MISSED, channels);
   }
 
   /** A late start uncovers the failure before it, and a return to a known reason like that is no news. */
@@ -131,8 +149,7 @@ export class News {
   private pursue(): void {
     const { state, finding } = this;
     const { config, now } = this.setting;
-    for (const { after, to } of recipientsOf(config, labelsOf(config, finding), failingChannel(finding))
-      .escalations) {
+    for (const { after, to } of this.recipients(finding.reason).escalations) {
       const channels = to.filter((channel) => !state.told.includes(channel));
       if (channels.length === 0 || !this.isDue((state.heard?.firstAt ?? now) + after)) continue;
       const message = `Nobody has acknowledged this within ${formatDuration(after)}. ${finding.message}`;
@@ -149,18 +166,31 @@ export class News {
     return `Still open after ${formatDuration(Math.max(0, this.setting.now - this.finding.since))}.`;
   }
 
-  private tell(kind: Piece['kind'], message: string, reason = this.finding.reason): void {
+  /** Whoever has been told so far, and whoever the routes name for this reason. */
+  private audience(reason: string): string[] {
+    return [...new Set([...this.state.told, ...this.recipients(reason).channels])];
+  }
+
+  private recipients(reason: string): Recipients {
+    const {
+      finding,
+      setting: { config },
+    } = this;
+    return recipientsOf(config, labelsOf(config, { ...finding, reason }), failingChannel(finding));
+  }
+
+  private tell(
+    kind: Piece['kind'],
+    message: string,
+    reason = this.finding.reason,
+    channels = this.audience(reason),
+  ): void {
     const { state, finding } = this;
-    const { config, now } = this.setting;
-    const { channels } = recipientsOf(
-      config,
-      labelsOf(config, { ...finding, reason }),
-      failingChannel(finding),
-    );
+    const { now } = this.setting;
     state.told = [...new Set([...state.told, ...channels])];
     const reasons = [...new Set(state.heard?.reasons).add(finding.reason)];
     state.heard = { reason: finding.reason, reasons, firstAt: state.heard?.firstAt ?? now, lastAt: now };
-    this.pieces.push({ kind, reason, message, channels: state.told });
+    this.pieces.push({ kind, reason, message, channels });
   }
 
   /** Whether a time has come. If not, the incident wakes then. */

@@ -6,6 +6,8 @@ import {
   isNewer,
 } from '@batchwatch/contracts';
 
+export const MISSED = 'DEADLINE_MISSED';
+
 const MAX_EXPLAINED = 200;
 const MAX_MISSED = 1000;
 /** In characters. A record holds several copies of the list, and must stay small. */
@@ -36,12 +38,22 @@ export interface IncidentState {
   closed: (Signature & { version: number }) | null;
   silenced: Incident['silenced'];
   explains: Incident['explains'];
-  /** Deadlines that were missed because of it. `message` is null once that has been told. */
-  missed: { episode: string; message: string | null }[];
+  /** The incident that last explained it. */
+  lastCause?: string;
+  missed: Miss[];
   /** What is not known to be in the channels' mailboxes. */
   unposted: Mail[];
   repostAt: number | null;
   view?: Incident;
+}
+
+/** A deadline that was missed because of an incident. */
+export interface Miss {
+  episode: string;
+  /** Null once it has been told. */
+  message: string | null;
+  /** The channels, if another incident has told it already. */
+  heardOn?: string[];
 }
 
 export interface Mail {
@@ -52,7 +64,7 @@ export interface Mail {
 
 export type IncidentMessage =
   | { type: 'finding'; finding: Finding; isFlapping?: boolean }
-  | { type: 'consequence'; finding: Finding }
+  | { type: 'consequence'; finding: Finding; heardOn?: string[] }
   | { type: 'ack' | 'unack' | 'resolve'; signature: Signature }
   | { type: 'posted'; ids: string[] }
   | { type: 'review' };
@@ -83,7 +95,7 @@ export function absorbed(state: IncidentState, message: IncidentMessage, now: nu
     case 'finding':
       return withFinding(state, message, now);
     case 'consequence':
-      return explaining(state, message.finding);
+      return explaining(state, message.finding, message.heardOn);
     case 'ack':
     case 'unack': {
       const { signature } = message;
@@ -121,23 +133,30 @@ function withFinding(
     // `since` is part of the keys of its deliveries.
     finding: { ...finding, affected, since: state.count > 0 ? (known ?? finding).since : finding.since },
     moreAffected: finding.affected.length - affected.length,
+    lastCause: finding.cause?.episode ?? state.lastCause,
     isDropped: hasEnded && (state.isDropped || wasHeld || finding.holdUntil !== undefined),
     isDamped: state.isListed || known?.resolution != null ? state.isDamped : state.isDamped || isFlapping,
     closed: hasEnded || finding.version === state.closed?.version ? state.closed : null,
   };
 }
 
-function explaining(state: IncidentState, { episode, subject, reason, message }: Finding): IncidentState {
+function explaining(
+  state: IncidentState,
+  { episode, subject, reason, message }: Finding,
+  heardOn?: string[],
+): IncidentState {
   const entry = { id: episode, subject, reason };
   const listed = state.explains.some(({ id }) => id === episode);
-  const isNews = reason === 'DEADLINE_MISSED' && !state.missed.some((missed) => missed.episode === episode);
+  const isNews = reason === MISSED && !state.missed.some((missed) => missed.episode === episode);
   if (listed && !isNews) return state;
   const others = state.explains.filter(({ id }) => id !== episode);
   return {
     ...state,
     explains: [...others, entry].slice(0, MAX_EXPLAINED),
     missed: isNews
-      ? [...state.missed, { episode, message: `Pipeline ${subject.name}: ${message}` }].slice(-MAX_MISSED)
+      ? [...state.missed, { episode, message: `Pipeline ${subject.name}: ${message}`, heardOn }].slice(
+          -MAX_MISSED,
+        )
       : state.missed,
   };
 }
