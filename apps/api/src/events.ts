@@ -3,10 +3,12 @@ import { Context } from '@batchwatch/runtime';
 import { Controller, HttpException, Inject, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { Allowance, type Hold, Overloaded } from './back-pressure.ts';
+import { Allowance, type Hold } from './allowance.ts';
 import { SilenceError, steadyBodyOf } from './input.ts';
+import { Overloaded } from './overloaded.ts';
 import { Admission } from './reporting/reports.ts';
 import { Route } from './route.ts';
+import { Turns } from './turns.ts';
 import { receipt, type Receipt, Upload } from './upload.ts';
 
 const MB = 2 ** 20;
@@ -25,6 +27,7 @@ const query = z.object({
 export class EventsController {
   private readonly admission: Admission;
   private readonly allowance = new Allowance(SHARED_MEMORY);
+  private readonly turns = new Turns();
 
   constructor(@Inject(Context) private readonly context: Context) {
     this.admission = new Admission(context, MAX_REQUESTS);
@@ -59,7 +62,7 @@ export class EventsController {
   }
 
   private async take(request: FastifyRequest, format: 'ndjson' | undefined, hold: Hold): Promise<Receipt> {
-    const upload = new Upload(this.context, hold);
+    const upload = new Upload(this.context, this.turns, hold);
     const reading = { maxBytes: MAX_UNZIPPED, format, onRead: (bytes: number) => upload.expect(bytes) };
     try {
       for await (const lines of readEntries(steadyBodyOf(request, MAX_BODY), reading)) {

@@ -3,7 +3,9 @@ import { type Entry, type Event, MAX_LINE_BYTES, Packer, readEntry, TooLargeErro
 import type { Context } from '@batchwatch/runtime';
 import { ServiceUnavailableException } from '@nestjs/common';
 import { z } from 'zod';
-import { type Hold, roomOnBus, turnForBulk } from './back-pressure.ts';
+import type { Hold } from './allowance.ts';
+import { roomOnBus } from './back-pressure.ts';
+import type { Turns } from './turns.ts';
 
 const MAX_REJECTED = 10_000;
 const MAX_BAD_LINES = 1_000_000;
@@ -47,6 +49,7 @@ export class Upload {
 
   constructor(
     private readonly context: Context,
+    private readonly turns: Turns,
     private readonly hold: Hold,
   ) {}
 
@@ -61,7 +64,8 @@ export class Upload {
     this.makeRoom(lines.length);
     this.unfinishedBytes = 0;
     const isBulk = this.lastLine + lines.length > FEW_LINES;
-    await (isBulk ? turnForBulk(this.context, this.since) : roomOnBus(this.context));
+    await roomOnBus(this.context, isBulk ? 'bulk' : 'small');
+    if (isBulk) await this.turns.take(this.since);
     const now = this.context.clock.now();
     this.heldSince ??= now;
     for (const line of lines) {
