@@ -46,12 +46,42 @@ it('alerts again after the end of its last alert was cut short', async () => {
   expect((await t.told()).map((line) => line.slice(6, 12))).toEqual(['opened', 'resolv', 'opened']);
 });
 
-it('keeps a large message of control characters in a form that MongoDB can hold', async () => {
+it.each([
+  ['text', { data: Buffer.from('😀"é'.repeat(100_000)) }, 'utf8'],
+  ['control characters', { data: Buffer.alloc(3e6) }, 'utf8'],
+  ['bytes', { data: Buffer.alloc(300_000, 0xff) }, 'base64'],
+  ['attributes', { data: Buffer.from('{'), attributes: { note: '\u0001'.repeat(50_000) } }, 'utf8'],
+])('keeps large %s whole in small records, until they are discarded', async (_what, message, encoding) => {
   const t = await timeline();
-  await t.context.bus.publish(TOPICS.log.name, [{ data: Buffer.alloc(3e6) }]);
+  const { bus, store, deadLetters } = t.context;
+  const records = () => store.scan('dead-letters', { limit: 1000 });
+  await bus.publish(TOPICS.log.name, [message]);
   await t.at('09:01');
-  const [{ value }] = await t.context.deadLetters.list({ limit: 1 });
-  expect([value.encoding, value.data.length]).toEqual(['base64', 4e6]);
+  expect(await deadLetters.retry()).toBe(1);
+  await t.at('09:02');
+
+  const sizes = (await records()).map(({ value }) => Buffer.byteLength(JSON.stringify(value)));
+  expect(Math.max(...sizes)).toBeLessThan(256_000);
+  expect(await deadLetters.count()).toBe(1);
+  const [listed] = await deadLetters.list({ limit: 10 });
+  const [{ value }] = await deadLetters.read([listed.key]);
+  expect(value).toMatchObject({ encoding, attributes: message.attributes ?? {} });
+  expect(Buffer.from(value.data, encoding).equals(message.data)).toBe(true);
+  expect(await deadLetters.discard()).toBe(1);
+  expect(await records()).toEqual([]);
+});
+
+it('counts a large message when it is tried again', async () => {
+  const t = await timeline();
+  const { store, deadLetters } = t.context;
+  const contactIds = Array.from({ length: 3000 }, (_, index) => `${index}`.padEnd(100, 'é'));
+  const data = Buffer.from(JSON.stringify({ campaignId: 'c', runId: 'r', status: 'sent', contactIds }));
+  const delivery = { id: 'm', data, attributes: {}, publishedAt: t.clock.now() };
+  await deadLetters.keep('collector', 'monitoring-sender', [{ delivery, error: 'x'.repeat(300_000) }]);
+  await deadLetters.retry();
+  await t.at('09:01');
+  expect((await t.outcome()).batchRuns).toMatchObject([{ sent: 3000 }]);
+  expect(await store.count('dead-letters')).toBe(0);
 });
 
 it('counts a run with the longest ids, and refuses longer ones at the edge', async () => {

@@ -280,6 +280,17 @@ describe('results', () => {
     expect((await call('GET /api/export?until=2027-01-03')).body).toBe('');
   });
 
+  test('a large dead letter is listed by its start, and given whole when asked for', async () => {
+    const data = 'x'.repeat(300_000);
+    const delivery = { id: 'm', data: Buffer.from(data), attributes: { a: 'b' }, publishedAt: NOW };
+    await context.deadLetters.keep('collector', 'monitoring-x', [{ delivery, error: 'not JSON' }]);
+    const [{ id, ...listed }] = (await call('GET /api/dead-letters')).body.items;
+    expect(listed).toMatchObject({ data: data.slice(0, 10_000), truncated: true });
+    expect((await call(`GET /api/dead-letters/${id}`)).body).toMatchObject({ data, attributes: { a: 'b' } });
+    expect((await call(`DELETE /api/dead-letters/${id}%2F0`)).status).toBe(404);
+    expect((await call(`DELETE /api/dead-letters/${id}`)).body).toEqual({ discarded: 1 });
+  });
+
   test('dead letters are listed, retried and discarded', async () => {
     const delivery = { id: 'm', data: Buffer.from('oops'), attributes: {}, publishedAt: NOW, since: NOW };
     await context.deadLetters.keep('collector', 'monitoring-x', [{ delivery, error: 'not JSON' }]);

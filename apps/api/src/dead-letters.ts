@@ -8,6 +8,11 @@ import { Route } from './route.ts';
 import { storeList } from './sources.ts';
 
 const LETTERS = '/api/dead-letters';
+const listed = deadLetter.extend({
+  truncated: z
+    .boolean()
+    .describe('The message is large, so `data` is only its start and `attributes` is empty'),
+});
 const retried = z.object({ retried: z.number().int() });
 const discarded = z.object({ discarded: z.number().int() });
 
@@ -20,17 +25,28 @@ export class DeadLettersController {
     path: LETTERS,
     summary: 'Messages that could not be read, newest first',
     query: listQuery,
-    answer: pageOf(deadLetter),
+    answer: pageOf(listed),
   })
-  list(@Query() paging: ListQuery): Promise<ListAnswer<DeadLetter>> {
+  list(@Query() paging: ListQuery): Promise<ListAnswer<z.infer<typeof listed>>> {
     return answerList(
       storeList(
-        deadLetter,
+        listed,
         (page) => this.context.deadLetters.list(page),
-        (letter) => letter,
+        ({ parts, ...letter }) => ({ ...letter, truncated: parts !== undefined }),
       ),
       paging,
     );
+  }
+
+  @Route({
+    method: 'GET',
+    path: `${LETTERS}/:id`,
+    summary: 'One dead letter, with its whole message',
+    answer: deadLetter,
+  })
+  async one(@Param('id') id: string): Promise<DeadLetter> {
+    const [letter] = await this.context.deadLetters.read([id]);
+    return letter ? deadLetter.parse(letter.value) : notFound(`dead letter ${id}`);
   }
 
   @Route({

@@ -3,15 +3,12 @@ import { createHash } from 'node:crypto';
 import type { Delivery } from '@batchwatch/bus';
 import { isoTime } from '@batchwatch/clock';
 import type { DeadLetter, Finding, Service } from '@batchwatch/contracts';
-import type { Scan, Stored } from '@batchwatch/store';
+import type { Stored } from '@batchwatch/store';
+import { DeadLetterStore, type Listed } from './dead-letter-store.ts';
 import { type Problem, episodeId } from './episodes.ts';
 import type { Ports } from './ports.ts';
 import type { Publisher } from './publisher.ts';
-import { pagesOf } from './views.ts';
 
-const KIND = 'dead-letters';
-/** MongoDB takes a record of 16 MB. */
-const LARGEST_TEXT = 15_000_000;
 const EPISODE = { kind: 'system', key: 'dead-letters' };
 
 export interface Rejection {
@@ -20,29 +17,19 @@ export interface Rejection {
 }
 
 /** Messages that can never succeed as they are. One incident is open for as long as there are any. */
-export class DeadLetters {
+export class DeadLetters extends DeadLetterStore {
   constructor(
     private readonly ports: Ports,
     private readonly publisher: Publisher,
-  ) {}
-
-  list(scan: Pick<Scan, 'after' | 'limit'>): Promise<Stored<DeadLetter>[]> {
-    return this.ports.store.scan(KIND, { ...scan, index: 'listedAt', reverse: true });
-  }
-
-  count(): Promise<number> {
-    return this.ports.store.count(KIND);
-  }
-
-  async read(ids: string[]): Promise<Stored<DeadLetter>[]> {
-    return (await this.ports.store.read<DeadLetter>(KIND, ids)).filter((record) => record !== undefined);
+  ) {
+    super(ports.store);
   }
 
   async keep(service: Service, subscription: string, rejections: Rejection[]): Promise<void> {
-    const { store, clock, log } = this.ports;
-    const failedAt = clock.now();
+    const { clock, log } = this.ports;
+    const failedAt = isoTime(clock.now());
     const letters = rejections.map(({ delivery, error }): DeadLetter => {
-      const encoding = fitsAsText(delivery.data) ? 'utf8' : 'base64';
+      const encoding = isUtf8(delivery.data) ? 'utf8' : 'base64';
       return {
         id: createHash('sha256').update(`${subscription}\n${delivery.id}`).digest('hex').slice(0, 24),
         service,
@@ -50,25 +37,13 @@ export class DeadLetters {
         messageId: delivery.id,
         error,
         publishedAt: isoTime(delivery.publishedAt),
-        failedAt: isoTime(failedAt),
+        failedAt,
         attributes: delivery.attributes,
         data: delivery.data.toString(encoding),
         encoding,
       };
     });
-    const known = await store.read(
-      KIND,
-      letters.map(({ id }) => id),
-    );
-    await store.write(
-      KIND,
-      letters.map((value, index) => ({
-        key: value.id,
-        ifVersion: known[index]?.version ?? 0,
-        value,
-        indexes: { listedAt: failedAt },
-      })),
-    );
+    await this.write(letters);
     // The cause can quote the message, which only an admin may read.
     log.warn({ subscription, count: letters.length }, 'kept messages that cannot be read as dead letters');
     await this.report();
@@ -92,22 +67,13 @@ export class DeadLetters {
     return count;
   }
 
-  /** Removes those that have not failed again since they were read. A `report` must follow. */
-  async remove(letters: Stored<DeadLetter>[]): Promise<number> {
-    const removed = await this.ports.store.write(
-      KIND,
-      letters.map(({ key, version }) => ({ key, ifVersion: version, value: undefined })),
-    );
-    return removed.filter(Boolean).length;
-  }
-
-  private async *select(id: string | undefined): AsyncIterable<Stored<DeadLetter>[]> {
-    if (id === undefined) yield* pagesOf<DeadLetter>(this.ports.store, KIND);
-    else yield await this.read([id]);
+  private async *select(id: string | undefined): AsyncIterable<Stored<Listed>[]> {
+    if (id === undefined) yield* this.pages();
+    else yield await this.find([id]);
   }
 
   /**
-   * Opens or ends the episode to match the store, and looks again after each change in case of a race.
+   * Follows every write and removal: opens or ends the episode to match, and looks again in case of a race.
    * Each change is stored before it is told, so an episode that has ended is never taken for an open one.
    */
   async report(): Promise<void> {
@@ -127,10 +93,6 @@ export class DeadLetters {
     await this.report();
   }
 }
-
-/** In JSON a control character takes six bytes, so a large message may fit only as base64. */
-const fitsAsText = (data: Buffer): boolean =>
-  isUtf8(data) && Buffer.byteLength(JSON.stringify(data.toString())) <= LARGEST_TEXT;
 
 function findingAbout({ subscription }: DeadLetter, since: number, ordinal: number): Finding {
   const problem: Problem = {
