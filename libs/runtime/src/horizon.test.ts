@@ -24,3 +24,30 @@ test('the lag of a service that has stopped is counted from when it stopped', as
   await api.close();
   await store.close();
 });
+
+test.each(['stops', 'dies'])('batches that failed hold their service back after it %s', async (how) => {
+  const clock = new VirtualClock(Date.parse('2027-01-04T09:00:00Z'));
+  const store = await openStore({ folder: scratchFolder(), scratch: true });
+  const ports = { clock, store, bus: { shared: true }, log: pino({ level: 'silent' }) };
+  const away = { since: clock.now() - 30 * MINUTE, until: clock.now() + 10 * MINUTE };
+  const itsPorts = { ...ports };
+  const old = new Horizon(itsPorts);
+  old.watch('collector', { readUpTo: () => away.since, away: () => away });
+  old.watch('aggregator', { readUpTo: () => clock.now() });
+  old.start();
+  await clock.advanceTo(clock.now() + 2 * SECOND);
+  if (how === 'dies') itsPorts.store = undefined;
+  await old.close();
+
+  const next = new Horizon(ports);
+  for (const service of ['collector', 'aggregator']) next.watch(service, { readUpTo: () => clock.now() });
+  next.start();
+  await clock.advanceTo(away.until - SECOND);
+  expect(next.readUpTo(['collector'])).toBe(away.since);
+  expect(next.readUpTo(['aggregator'])).toBe(clock.now());
+  await clock.advanceTo(away.until + 2 * SECOND);
+  expect(next.readUpTo(['collector'])).toBe(clock.now());
+  await next.close();
+  expect(await store.count('replicas')).toBe(0);
+  await store.close();
+});

@@ -5,13 +5,24 @@ import type { Stored } from '@batchwatch/store';
 import type { Ports } from './ports.ts';
 import { repeat } from './repeat.ts';
 
+/** Messages as old as `since` have failed, and the bus may keep them out of sight up to `until`. */
+interface Away {
+  since: number;
+  until: number;
+}
+
 export interface Input {
   readUpTo(): number;
+  away?(): Away | undefined;
 }
+
+type Hold = Away & { service: Service };
 
 interface Report {
   at: number;
   readUpTo: Partial<Record<Service, number>>;
+  /** These outlive the replica: no other knows that its failed batches are still to return. */
+  holds?: Hold[];
 }
 
 const KIND = 'replicas';
@@ -21,6 +32,9 @@ const REPORT_EVERY = SECOND;
 /** Pub/Sub can take 35 s to bring back what a dead replica held, and until then its last report must bind. */
 const PRESUMED_ALIVE = 40 * SECOND;
 
+const inForce = (holds: Hold[] | undefined, now: number): Hold[] =>
+  holds?.filter(({ until }) => until > now) ?? [];
+
 /** How far each service has read its inputs, in this process and in any other. Absence is judged against this. */
 export class Horizon {
   private readonly replica = randomUUID();
@@ -29,6 +43,9 @@ export class Horizon {
   private lastKnown: number;
   private readonly seen = new Set(ALWAYS_NEEDED);
   private others: Stored<Report>[] = [];
+  private holds: Hold[] = [];
+  /** Those of the services that this process has given up. */
+  private leftBehind: Hold[] = [];
   private stopReporting: (() => Promise<void>) | undefined;
 
   /** `configured` names the services that the config gives work to. The others are missed only once they have run. */
@@ -53,6 +70,7 @@ export class Horizon {
 
   /** Another process has taken the service over. */
   forget(service: Service): void {
+    this.leftBehind.push(...this.holdsOf(service));
     this.inputs.delete(service);
   }
 
@@ -77,19 +95,38 @@ export class Horizon {
   async close(): Promise<void> {
     if (!this.stopReporting) return;
     await this.stopReporting();
-    this.inputs.clear();
+    for (const service of this.inputs.keys()) this.forget(service);
     await this.exchange();
   }
 
   private ofService(service: Service): number {
     const times = [this.here(service), ...this.others.map(({ value }) => value.readUpTo[service])];
     const known = times.filter((time) => time !== undefined);
-    return known.length > 0 ? Math.min(...known) : 0;
+    const held = this.holds.filter((hold) => hold.service === service).map(({ since }) => since);
+    return known.length > 0 ? Math.min(...known, ...held) : 0;
   }
 
   private here(service: Service): number | undefined {
     const times = [...(this.inputs.get(service) ?? [])].map((input) => input.readUpTo());
     return times.length > 0 ? Math.min(...times) : undefined;
+  }
+
+  private holdsOf(service: Service): Hold[] {
+    const away = [...(this.inputs.get(service) ?? [])].flatMap((input) => input.away?.() ?? []);
+    return away.map((each) => ({ ...each, service }));
+  }
+
+  /** Undefined once there is nothing left to say. */
+  private report(at: number): Report | undefined {
+    const services = [...this.inputs.keys()];
+    this.leftBehind = inForce(this.leftBehind, at);
+    const holds = [...this.leftBehind, ...services.flatMap((service) => this.holdsOf(service))];
+    if (services.length + holds.length === 0) return undefined;
+    return {
+      at,
+      readUpTo: Object.fromEntries(services.map((service) => [service, this.here(service)])),
+      holds,
+    };
   }
 
   private async exchange(): Promise<void> {
@@ -100,17 +137,12 @@ export class Horizon {
       const own = reports.find(({ key }) => key === this.replica);
       const dead = reports.filter((report) => report !== own && report.value.at < at - PRESUMED_ALIVE);
       this.others = reports.filter((report) => report !== own && !dead.includes(report));
+      this.holds = reports.flatMap(({ value }) => inForce(value.holds, at));
       this.lastKnown = this.readUpTo(this.expected()) || this.lastKnown;
-      const readUpTo = Object.fromEntries(
-        [...this.inputs.keys()].map((service) => [service, this.here(service)]),
-      );
+      const spent = dead.filter(({ value }) => inForce(value.holds, at).length === 0);
       await store.write<Report>(KIND, [
-        {
-          key: this.replica,
-          ifVersion: own?.version ?? 0,
-          value: this.inputs.size > 0 ? { at, readUpTo } : undefined,
-        },
-        ...dead.map(({ key, version }) => ({ key, ifVersion: version, value: undefined })),
+        { key: this.replica, ifVersion: own?.version ?? 0, value: this.report(at) },
+        ...spent.map(({ key, version }) => ({ key, ifVersion: version, value: undefined })),
       ]);
     } catch (error) {
       log.warn({ err: error }, 'could not exchange read-up-to times with other replicas');

@@ -63,3 +63,13 @@ test('a nacked message holds it, longer each time, until another replica must ha
   expect(idle(horizon, 100, 194)).toBe(87);
   expect(idle(horizon, 196, 196)).toBe(193);
 });
+
+test('it tells how long nacked messages may be away, until they are handled', () => {
+  const horizon = new Horizon();
+  const [a, b] = [[{ id: 'a', since: 90_000 }], [{ id: 'b', since: 95_000 }]];
+  horizon.mayHaveLost(100_000);
+  for (const messages of [a, b, b]) horizon.nacked(messages, 100_000);
+  expect(horizon.away()).toEqual({ since: 87_000, until: 155_000 });
+  horizon.handled([...a, ...b]);
+  expect(horizon.away()).toBeUndefined();
+});

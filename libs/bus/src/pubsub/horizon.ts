@@ -15,7 +15,7 @@ const MOST_REMEMBERED = 100_000;
 type Message = Pick<Delivery, 'id' | 'since'>;
 
 /** Messages as old as `since` may be out of sight, until a pull made after `until` is answered. */
-interface Gap {
+export interface Gap {
   since: number;
   until: number;
 }
@@ -40,6 +40,16 @@ export class Horizon {
   time(): number {
     const hidden = earliestOf(this.gaps, ({ since }) => since);
     return Math.max(Math.min(this.seen(), hidden) - MARGIN, 0);
+  }
+
+  /** One gap that covers all the nacked messages that are still out. */
+  away(): Gap | undefined {
+    const nacks = [...this.gaps].filter((gap) => 'ids' in gap);
+    if (nacks.length === 0) return undefined;
+    return {
+      since: earliestOf(nacks, ({ since }) => since) - MARGIN,
+      until: nacks.reduce((latest, { until }) => Math.max(latest, until), 0),
+    };
   }
 
   /** A pull made at `askedAt` has brought these messages, or none. */

@@ -5,7 +5,7 @@ import type { BatchHandler, Consumer } from '../bus.ts';
 import { earliestOf } from '../earliest.ts';
 import { BATCH_BYTES } from '../rules.ts';
 import { type Connection, type Subscriber, once } from './connection.ts';
-import type { Horizon } from './horizon.ts';
+import type { Gap, Horizon } from './horizon.ts';
 import { Puller, type Receiver } from './puller.ts';
 import { LEASE } from './timing.ts';
 import { type Received, ackRequests } from './wire.ts';
@@ -47,6 +47,11 @@ export class PubSubConsumer implements Consumer, Receiver {
       this.horizon.time(),
       earliestOf(this.batches, ({ since }) => since),
     );
+  }
+
+  /** For the runtime, which passes it on to the processes that outlive this one. */
+  away(): Gap | undefined {
+    return this.horizon.away();
   }
 
   heldBytes(): number {
