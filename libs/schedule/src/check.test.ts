@@ -29,6 +29,14 @@ test.each([
   [cron('@reboot'), /Leave `schedule` out/],
   [cron('@fortnightly'), /Use one of @yearly/],
   [cron('0 7 * * *', undefined, 'Europe/Berlim'), /`Europe\/Berlim` is not a time zone/],
+  [cron('0 7 * * * /srv/load.sh --full'), /^A command or a comment follows.*only `0 7 \* \* \*`$/],
+  [cron('0 7 * * * root cd /srv && make'), /^A command or a comment follows/],
+  [cron('0 7 * * 1-5 # weekdays', 'kubernetes'), /^A command or a comment follows/],
+  [cron('@daily backup.sh'), /^A command or a comment follows/],
+  [cron('cron(0 7 ? * MON *)'), /AWS.*Write `0 0 7 \? \* MON \*`/],
+  [cron('0 7 1, 15 * *'), /A list has a space/],
+  [cron('1h'), /Write `every: 1h`/],
+  [cron('0 7 * * MONDAI'), /`MONDAI` in the weekday field/],
   [cron('CRON_TZ=Mars 0 7 * * *'), /`Mars` is not a time zone/],
   [cron(`${'1,'.repeat(600)}1 * * * *`), /longer than 1000/],
   [cron('0 7 30 2 *'), /can never fire: no date fits/],
@@ -39,6 +47,12 @@ test.each([
 ])('%j is refused with its place and a fix', (bad, message) => {
   expect(checking([bad])).toThrow(InputError);
   expect(checking([bad])).toThrow(message);
+});
+
+test('names may be spelt out', () => {
+  const next = (expression) => scheduleFor({ spec: { crons: [cron(expression)] } }).after(NOW).due;
+  expect(next('0 7 * April Tues-friday')).toBe(Date.UTC(2027, 3, 1, 7));
+  expect(next('0 0 7 ? SEPT FRIL')).toBe(Date.UTC(2027, 8, 24, 7));
 });
 
 test('a calendar may not exclude every firing', () => {

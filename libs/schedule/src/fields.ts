@@ -23,6 +23,15 @@ const WEEKS = {
 };
 const WEEKDAYS = ['SUN', 'MON', 'TUE', 'WED', 'THU', 'FRI', 'SAT'];
 
+const LONG_NAMES = `SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY
+  JANUARY FEBRUARY MARCH APRIL JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER`.split(/\s+/);
+
+/** Some schedulers take `MONDAY` or `TUES`. */
+export const withShortNames = (text: string): string =>
+  text.replace(/[A-Z]{4,}/g, (word) =>
+    LONG_NAMES.some((name) => name.startsWith(word)) ? word.slice(0, 3) : word,
+  );
+
 const TERM = /^(?:[*?]|(\d+|[A-Z]{3})(?:-(\d+|[A-Z]{3}))?)(?:\/(\d+))?$/;
 const YEARS = { min: 1970, max: 2199 };
 

@@ -1,6 +1,7 @@
+import { parseDuration } from '@batchwatch/clock';
 import { type Dialect, InputError, type ScheduleSpec } from '@batchwatch/contracts';
 import { type DayRule, dayRule } from './days.ts';
-import { valuesOf, yearsOf } from './fields.ts';
+import { withShortNames, valuesOf, yearsOf } from './fields.ts';
 import { type Zone, zoneNamed } from './zone.ts';
 
 export type Cron = ScheduleSpec['crons'][number];
@@ -98,6 +99,22 @@ function fits(words: string[], dialect: Dialect, zone: Zone): boolean {
   }
 }
 
+/** A mistake that shifts the fields, so that naming one of them would mislead. */
+function slipIn(words: string[], zone: Zone): string | undefined {
+  const text = words.join(' ');
+  const aws = /^CRON\((.*)\)$/.exec(text)?.[1];
+  if (aws) return `This is how AWS writes it. Write \`0 ${aws}\`, which is Quartz with seconds in front`;
+  if (parseDuration(text))
+    return `This is a duration. Write \`every: ${text.toLowerCase()}\` in place of \`schedule\``;
+  const fields = words.slice(0, text.startsWith('@') ? 1 : 5);
+  const rest = words.slice(fields.length);
+  if (rest.some((word) => /^#|[./][A-Z_]/.test(word)) && fits(fields, 'crontab', zone))
+    return `A command or a comment follows the expression. Write only \`${fields.join(' ')}\``;
+  return / ,|, /.test(text)
+    ? 'A list has a space in it, which starts a new field. Write it as `1,15`'
+    : undefined;
+}
+
 /** A zone in front of the expression wins. */
 export const zoneOf = ({ expression, timezone }: Cron): string =>
   ZONE_PREFIX.exec(expression)?.[1] ?? timezone;
@@ -110,7 +127,7 @@ export function parseCron({ expression, dialect, timezone }: Cron): Pattern {
       `The expression is longer than ${MAX_LENGTH} characters. Use ranges, or several schedules`,
     );
   const zone = zoneNamed(zoneOf({ expression, timezone }));
-  const words = withoutZone(expression).toUpperCase().match(/\S+/g);
+  const words = withShortNames(withoutZone(expression).toUpperCase()).match(/\S+/g);
   if (!words) throw new InputError('The expression is empty. Write one such as `0 7 * * *`');
   try {
     return patternOf(
@@ -120,6 +137,8 @@ export function parseCron({ expression, dialect, timezone }: Cron): Pattern {
     );
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
+    const slip = slipIn(words, zone);
+    if (slip) throw new InputError(slip);
     const other = (Object.keys(LAYOUTS) as Dialect[]).find((candidate) => fits(words, candidate, zone));
     throw other
       ? new InputError(`${error.message}. If it is a ${other} expression, set the dialect to \`${other}\``)

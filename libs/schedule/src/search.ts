@@ -68,7 +68,7 @@ function nearestWall(
 }
 
 /** What becomes of a wall time that occurs twice: the scheduler's own firings, or one slot that spans both. */
-export type RepeatRule = Repeat | 'either';
+type RepeatRule = Repeat | 'either';
 
 function slotsAt([first, second]: number[], repeat: RepeatRule): Slot[] {
   if (first === undefined) return [];
