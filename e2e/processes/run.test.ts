@@ -10,10 +10,10 @@ const script = (code) => ['run', 'load', '--', 'sh', '-c', code];
 
 /** Stands in for the server, answering with `statuses` in turn and then 200. With 0 it never answers. */
 async function recorder(...statuses) {
-  const events = [];
+  const [events, starts] = [[], []];
   const server = createServer(async (request, response) => {
     const lines = (await text(request)).split('\n');
-    const status = lines.length > 1 ? (statuses.shift() ?? 200) : 200;
+    const status = (lines.length > 1 ? statuses : starts).shift() ?? 200;
     if (status === 200) events.push(...lines.map((line) => JSON.parse(line)));
     if (status) response.writeHead(status).end('{}');
   });
@@ -22,6 +22,8 @@ async function recorder(...statuses) {
   return {
     env: { BATCHWATCH_URL: `http://127.0.0.1:${server.address().port}`, BATCHWATCH_TOKEN: TOKEN },
     events,
+    /** The same for reports of the start. */
+    starts,
     end: () => events.find(({ status }) => status !== 'started'),
   };
 }
@@ -102,6 +104,15 @@ test('the start is reported at once, and a signal is passed on', async () => {
   child.kill('SIGTERM');
   expect(await once(child, 'exit')).toEqual([143, null]);
   expect(end()).toMatchObject({ runId: events[0].runId, status: 'failed', exitStatus: 'SIGTERM' });
+});
+
+test('the start is tried again for as long as the command runs', async () => {
+  const { env, events, starts } = await recorder();
+  starts.push(503, 503, 503, 503);
+  const child = start('exec cat', env);
+  await expect.poll(() => events, { timeout: 30_000 }).toMatchObject([{ status: 'started' }]);
+  child.stdin.end();
+  expect(await once(child, 'exit')).toEqual([0, null]);
 });
 
 test('a reader that leaves ends the command, and the end is still reported', async () => {

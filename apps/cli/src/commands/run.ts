@@ -8,6 +8,7 @@ import { Tail } from './run-tail.ts';
 const RETRY_WAITS = [200, 400, 800];
 /** All the time that the last report may take. */
 const PATIENCE = 3000;
+const LONGEST_WAIT = 30_000;
 
 const warn = (text: string): boolean => process.stderr.write(`batchwatch: ${printable(text)}\n`);
 
@@ -29,10 +30,21 @@ async function check(response: Parameters<typeof answerOf>[0]): Promise<void> {
   if (rejected?.[0]) throw new Error(rejected[0].error);
 }
 
+/** Without its start, a long run would be taken for one that never came. The last report says what is wrong. */
+async function announce(data: string, start: object): Promise<void> {
+  for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_WAIT)) {
+    try {
+      return await report(await Client.find(data), [start]);
+    } catch {
+      await sleep(wait);
+    }
+  }
+}
+
 /** The exit codes are those of a shell. */
 function notStarted(program: string | undefined, { code }: NodeJS.ErrnoException, tail: Tail): Ending {
   const cause = `cannot run ${JSON.stringify(program)}: ${code === 'ENOENT' ? 'not found' : code}`;
-  warn(cause);
+  warn(/[\s=]/.test(program ?? '') ? `${cause}. For a line of shell, write: -- sh -c 'LINE'` : cause);
   tail.add(Buffer.from(cause));
   return { exitCode: code === 'ENOENT' ? 127 : 126 };
 }
@@ -42,9 +54,7 @@ export async function run(task: string, command: string[], { data }: { data: str
   const startedAt = Date.now();
   const start = { type: 'task', task, runId: randomUUID(), status: 'started', eventTime: startedAt };
   const running = runChild(command, tail).catch((error: Error) => notStarted(command[0], error, tail));
-  const finding = Client.find(data);
-  // The last report repeats the start, and is the one to say what is wrong.
-  finding.then((client) => report(client, [start])).catch(() => undefined);
+  void announce(data, start);
 
   const ending = await running;
   const end = {
@@ -54,7 +64,7 @@ export async function run(task: string, command: string[], { data }: { data: str
     eventTime: Math.max(Date.now(), startedAt),
   };
   await Promise.race([
-    finding.then((client) =>
+    Client.find(data).then((client) =>
       report(client, [start, { ...end, message: tail.text(client.token, process.env) }]),
     ),
     sleep(PATIENCE).then(() => Promise.reject(new Error(`No answer came for ${PATIENCE / 1000} s.`))),
