@@ -1,6 +1,7 @@
 import { name } from '@batchwatch/contracts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { healthOf, phaseOf } from './dms.ts';
 import { looksStreaming } from './emr-suspect.ts';
 import { Pace } from './pace.ts';
 import { quoted, taskName } from './text.ts';
@@ -45,3 +46,25 @@ test.each([
   ['clickstream-daily', false],
   ['hadoop-streaming', false],
 ])('%s is streaming: %s', (text, is) => expect(looksStreaming([text])).toBe(is));
+
+test.each([
+  ['Stop Reason NORMAL', 'paused'],
+  ['Stop Reason STOPPED_AT_COMMIT_TIME', 'paused'],
+  ['Last Error Not a normal shutdown. Stop Reason FATAL_ERROR Error Level FATAL', 'broken'],
+  ['Stop Reason RECYCLE_TASK', 'broken'],
+])('a task that stopped with %j is %s', (StopReason, phase) =>
+  expect(phaseOf({ Status: 'stopped', MigrationType: 'cdc', StopReason })).toBe(phase),
+);
+
+test.each([
+  ['Validated', 0, 'fine'],
+  ['No primary key', 0, 'fine'],
+  ['Pending records', 0, 'fine'],
+  ['Pending records', 3, 'wrong'],
+  ['Suspended records', 0, 'unchecked'],
+  ['Quarantined', 0, 'strange'],
+])(
+  'a table whose validation shows %j, with %i records failed, is %s',
+  (ValidationState, ValidationFailedRecords, is) =>
+    expect(healthOf({ TableState: 'Table completed', ValidationState, ValidationFailedRecords }).is).toBe(is),
+);

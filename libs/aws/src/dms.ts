@@ -7,7 +7,11 @@ import { quoted } from './text.ts';
 /** A task whose change log is gone shows `running` for minutes before it fails again. */
 export const PROVEN_AFTER = 5 * MINUTE;
 
-const MEANT = /\b(NORMAL|FULL_LOAD_ONLY_FINISHED|STOPPED_AFTER_\w+|STOPPED_AT_\w+)\b/i;
+/** The text around the reason may quote an error, with any words in it. */
+const MEANT = /(^|Stop Reason\W+)(NORMAL|FULL_LOAD_ONLY_FINISHED|STOPPED_AFTER_\w+|STOPPED_AT_\w+)\b/i;
+/** A table without a primary key is replicated, though it cannot be validated. */
+const UNREFUTED =
+  /^(|validated|not enabled|no primary key|pending (records|validation|revalidation)|preparing table)$/;
 const PASSING = ['creating', 'ready', 'starting', 'stopping', 'modifying', 'moving', 'testing', 'deleting'];
 
 export interface TableName {
@@ -60,9 +64,11 @@ export function healthOf(table: TableStatistics): TableHealth {
     state: validation,
     why: `Its validation shows "${quoted(ValidationState)}"${count}.`,
   };
-  if (['mismatched records', 'table error'].includes(validation)) return { is: 'wrong', ...ofValidation };
+  // A busy table shows as pending again and again, while its records still differ.
+  if (failed > 0 || ['mismatched records', 'table error'].includes(validation))
+    return { is: 'wrong', ...ofValidation, state: 'mismatched records' };
   if (['suspended records', 'error'].includes(validation)) return { is: 'unchecked', ...ofValidation };
-  return { is: 'fine', ...ofTable };
+  return UNREFUTED.test(validation) ? { is: 'fine', ...ofTable } : { is: 'strange', ...ofValidation };
 }
 
 export async function replicationTasks(aws: Aws): Promise<ReplicationTask[]> {
