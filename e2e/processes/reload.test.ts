@@ -38,7 +38,7 @@ test('the config follows its file, and a bad one is one incident', { timeout: PA
   writeFileSync(file, 'tasks: [{ name: third, schedule: "0 25 * * *" }]');
   await eventually(() => expect(told()).toEqual(['opened BAD_CONFIG']));
   expect(webhook.received[0].message).toMatch(/batchwatch.yaml:1:\d+.*hour field/);
-  writeFileSync(file, '');
+  writeFileSync(file, '\n');
   server.kill('SIGHUP');
   await eventually(() => expect(log).toContain('The file is empty'));
   expect(await tasks()).toEqual(['second']);

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { type LoadedConfig, loadConfig } from '@batchwatch/config';
 import { InputError, messageOf } from '@batchwatch/contracts';
@@ -9,7 +9,7 @@ import { keepFixedKeys } from './fixed-keys.ts';
 async function load(file: string | undefined): Promise<LoadedConfig> {
   const loaded = await loadConfig(file);
   // More likely a write that broke off than a wish to stop all watching and alerting.
-  if (loaded.file && statSync(loaded.file).size === 0)
+  if (loaded.file && readFileSync(loaded.file, 'utf8').trim() === '')
     throw new InputError(`${loaded.file}: The file is empty. To have only the defaults, write {} in it.`);
   return loaded;
 }
