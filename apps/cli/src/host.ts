@@ -3,7 +3,7 @@ import { InputError, SERVICES, type Service } from '@batchwatch/contracts';
 import { type Context, type Running, startAsLeader, startService } from '@batchwatch/runtime';
 import type { Type } from '@nestjs/common';
 
-export type Worker = Exclude<Service, 'api'>;
+type Worker = Exclude<Service, 'api'>;
 
 const MODULES: Record<Worker, () => Promise<Type>> = {
   poller: async () => (await import('@batchwatch/poller')).PollerModule,

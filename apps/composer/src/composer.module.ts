@@ -1,7 +1,8 @@
-import type { Config } from '@batchwatch/config';
 import { type TaskRunChange, keyOf } from '@batchwatch/contracts';
 import { type Batch, Consumes, Context, Entities } from '@batchwatch/runtime';
 import { Controller, Inject, Module } from '@nestjs/common';
+import { isLaunchedOnDataFlow } from './launchers/dataflow.ts';
+import { perConfig } from './per-config.ts';
 import { Conductor, type RunMessage } from './runs/conductor.ts';
 import { gates } from './runs/gates.ts';
 import { runViews } from './runs/run-views.ts';
@@ -9,20 +10,10 @@ import { type ExecutionMessage, executions } from './steps/executions.ts';
 import { Performer } from './steps/performer.ts';
 import { type StepMessage, stepOfRun } from './steps/step.ts';
 import { steps } from './steps/steps.ts';
-import { isLaunchedOnDataFlow } from './launchers/dataflow.ts';
 
 type ToStep = Extract<StepMessage, { visit: number }>;
 
-const launching = new WeakMap<Config, boolean>();
-
-function hasLaunchers(config: Config): boolean {
-  if (!launching.has(config))
-    launching.set(
-      config,
-      config.tasks.some(({ launch }) => launch),
-    );
-  return launching.get(config)!;
-}
+const hasLaunchers = perConfig(({ tasks }) => tasks.some(({ launch }) => launch));
 
 /** Of two verdicts on one run, the later must not be hidden behind the earlier. */
 const latestOf = (changes: TaskRunChange[]): Map<string, TaskRunChange> =>

@@ -15,7 +15,7 @@ export interface Server {
 }
 
 export interface Call {
-  method?: 'GET' | 'POST' | 'PUT';
+  method?: 'GET' | 'POST';
   path: string;
   parameters?: Record<string, string>;
 }

@@ -28,7 +28,7 @@ export const HISTORY: Record<string, number> = {
 };
 
 /** A bad run of a task, in the rounds that are due within a time from the demo's start. */
-export interface Mishap {
+interface Mishap {
   task: string;
   due: [after: number, until: number];
   /** What the run's end reports. */

@@ -2,22 +2,21 @@ import { type Config, type Launcher, taskSettings } from '@batchwatch/config';
 import { messageOf } from '@batchwatch/contracts';
 import { DataFlowError, Executions, type TaskExecution } from '@batchwatch/dataflow';
 import type { Context } from '@batchwatch/runtime';
+import { perConfig } from '../per-config.ts';
 import { type Driver, type Launch, type News, argumentsOf, failure, isInconclusive } from './driver.ts';
 import { redacted } from './secrets.ts';
 
 /** These come before a request is sent. */
 const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|Connect Timeout|bad port|certificate/i;
 
-const renamed = new WeakMap<Config, { names: Set<string>; isUsed: boolean }>();
+const launchersOf = perConfig(({ tasks }) => {
+  const launchers = tasks.flatMap(({ launch }) => launch?.dataflow ?? []);
+  return { names: new Set(launchers.map(({ task }) => task)), isUsed: launchers.length > 0 };
+});
 
 /** Whether we may be waiting for an execution that Data Flow knows under this name. */
 export function isLaunchedOnDataFlow(config: Config, task: string): boolean {
-  if (!renamed.has(config)) {
-    const launchers = config.tasks.flatMap(({ launch }) => launch?.dataflow ?? []);
-    const names = new Set(launchers.flatMap((launcher) => launcher.task ?? []));
-    renamed.set(config, { names, isUsed: launchers.length > 0 });
-  }
-  const { names, isUsed } = renamed.get(config)!;
+  const { names, isUsed } = launchersOf(config);
   return isUsed && (names.has(task) || Boolean(taskSettings(config, task).launch?.dataflow));
 }
 

@@ -1,5 +1,6 @@
 import type { Config } from '@batchwatch/config';
 import { isTelling, withoutSecrets } from '@batchwatch/redaction';
+import { perConfig } from '../per-config.ts';
 
 const SECRET_NAME = /^BATCHWATCH_|TOKEN|SECRET|PASSW|CREDENTIAL|WEBHOOK|_(KEY|KEY_ID|PASS|PWD)$/i;
 /** These stay, although the config may hold their values as part of a path. */
@@ -12,12 +13,8 @@ interface Environment {
   secrets: string[];
 }
 
-const environments = new WeakMap<Config, Environment>();
-
 /** A variable is a secret if its name says so, or if it went into a part of the config that holds addresses and logins. */
-export function environmentOf(config: Config): Environment {
-  const known = environments.get(config);
-  if (known) return known;
+export const environmentOf = perConfig((config): Environment => {
   const launchers = config.tasks.flatMap(({ launch }) => [
     launch?.env,
     launch?.http,
@@ -32,9 +29,8 @@ export function environmentOf(config: Config): Environment {
   }
   for (const [name, value] of config.tasks.flatMap(({ launch }) => Object.entries(launch?.env ?? {})))
     if (SECRET_NAME.test(name)) environment.secrets.push(value);
-  environments.set(config, environment);
   return environment;
-}
+});
 
 /** What launched work has said, without our secrets or `more`. */
 export const redacted = (text: string, config: Config, more: string[] = []): string =>
