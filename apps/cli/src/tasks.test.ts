@@ -136,6 +136,14 @@ test('runs are closed and retracted, and follow a rename', async () => {
   await expect(resolve('load', { ...options, run: '9' })).rejects.toThrow('no recent run "9"');
 });
 
+test('a rename that leaves the schedule behind says so', async () => {
+  const warned = vi.spyOn(console, 'error').mockImplementation(() => undefined);
+  await rename('daily', 'weekly', options);
+  await tick();
+  await rename('weekly', 'daily', options);
+  expect(warned.mock.calls).toEqual([[expect.stringContaining('weekly has no schedule')]]);
+});
+
 test('the export has task events and actions', async () => {
   const lines = (await (await call('export')).text())
     .trim()

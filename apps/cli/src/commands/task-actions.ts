@@ -1,7 +1,7 @@
 import { Client } from '../client.ts';
 import { printable } from '../printable.ts';
 import type { ByHand } from '../subjects/subject.ts';
-import { actOn } from '../subjects/tasks.ts';
+import { actOn, isScheduled } from '../subjects/tasks.ts';
 
 type Options = ByHand & { data: string; for?: string; until?: string; to?: string };
 
@@ -19,5 +19,12 @@ export const resume = (task: string, options: Options): Promise<number> =>
 export const retire = (task: string, options: Options): Promise<number> =>
   act('retire', task, `retired ${task}`, options);
 
-export const rename = (task: string, to: string, options: Options): Promise<number> =>
-  act('rename', task, `renamed ${task} to ${to}`, { ...options, to });
+export async function rename(task: string, to: string, options: Options): Promise<number> {
+  await act('rename', task, `renamed ${task} to ${to}`, { ...options, to });
+  const client = await Client.find(options.data);
+  if ((await isScheduled(client, task)) && !(await isScheduled(client, to)))
+    console.error(
+      printable(`Warning: ${to} has no schedule, so a missed run goes unseen. Rename it in the config too.`),
+    );
+  return 0;
+}

@@ -34,7 +34,7 @@ export function taskText(task: TaskInFull, runs: TaskRun[]): string[] {
         ['schedule', task.schedule.join('; ') || null],
         ['next due', task.upcoming.slice(0, 3).join(', ') || null],
         ['last success', task.lastSuccessAt ?? 'none yet'],
-        ['in trouble since', task.since],
+        ['in trouble since', task.retired ? null : task.since],
         ['owner', task.owner],
         ['source', task.source],
         ['former names', task.formerNames.join(', ') || null],

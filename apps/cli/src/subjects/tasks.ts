@@ -1,5 +1,3 @@
-import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
 import type { Acted, TaskInFull } from '@batchwatch/api';
 import type { TaskRun } from '@batchwatch/contracts';
 import type { Client } from '../client.ts';
@@ -10,15 +8,6 @@ const RUNS_SHOWN = 10;
 const FINE = ['NO_FAILURES', 'PENDING', 'PAUSED'];
 
 const pathOf = (task: string): string => `/api/tasks/${encodeURIComponent(task)}`;
-
-async function errorOf(response: IncomingMessage): Promise<string> {
-  const body = await text(response);
-  try {
-    return (JSON.parse(body) as { error?: string }).error ?? '';
-  } catch {
-    return 'The answer is not JSON. Is this the address of a Batchwatch server?';
-  }
-}
 
 /** Posts to a route under a task, and says what came of it. `done` is the deed, as in `paused etl`. */
 export async function actOn(
@@ -49,5 +38,11 @@ export const findTask: Finder = async (client, name) => {
 };
 
 /** The server's guess at which task was meant. */
-export const taskHint = async (client: Client, name: string): Promise<string | undefined> =>
-  /Did you mean .*\?$/.exec(await errorOf(await client.request(pathOf(name))))?.[0];
+export const taskHint = (client: Client, name: string): Promise<string | undefined> =>
+  client.json(pathOf(name)).then(
+    () => undefined,
+    ({ message }: Error) => /Did you mean .*\?$/.exec(message)?.[0],
+  );
+
+export const isScheduled = async (client: Client, name: string): Promise<boolean> =>
+  Boolean((await client.jsonIfFound<TaskInFull>(pathOf(name)))?.schedule.length);
