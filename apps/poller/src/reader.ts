@@ -66,9 +66,8 @@ export class Reader {
 
   private async readAll(poll: Poll, roster: Roster): Promise<Progress> {
     const { context, source } = this;
-    const { dataflow: url, token, username, password } = source;
-    if (!url || !poll.refresh) return this.readRuns(poll, roster);
-    const dataflow = new DataFlow({ url, token, username, password, signal: this.closing.signal });
+    if (!source.dataflow || !poll.refresh) return this.readRuns(poll, roster);
+    const dataflow = new DataFlow({ ...source, url: source.dataflow, signal: this.closing.signal });
     if (poll.readUpTo === undefined) {
       // History is loaded only for the tasks that Data Flow still has, so at first its list comes first.
       await roster.follow(await readCatalogue(dataflow, source, context), poll.unreadableSince);

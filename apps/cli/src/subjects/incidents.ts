@@ -1,7 +1,7 @@
 import type { Delivery, Incident } from '@batchwatch/contracts';
 import { incidentLine, incidentText } from '../alerts/text.ts';
 import type { Client } from '../client.ts';
-import type { ByHand, Finder } from './subject.ts';
+import { type ByHand, type Finder, standing } from './subject.ts';
 
 const pathOf = (id: string): string => `/api/incidents/${encodeURIComponent(id)}`;
 
@@ -19,7 +19,7 @@ export async function actOnIncident(
     `${pathOf(id)}/${action}`,
     body,
   );
-  return `Recorded. ${applied ? 'Now' : 'That does not show yet. So far'}: ${incidentLine(incident)}`;
+  return `Recorded. ${standing(applied, incidentLine(incident))}`;
 }
 
 export const findIncident: Finder = async (client, id) => {

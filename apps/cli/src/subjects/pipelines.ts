@@ -1,7 +1,7 @@
 import type { PipelineGraph, PipelineHistory, PipelineResolved } from '@batchwatch/api';
 import type { Stability } from '@batchwatch/contracts';
 import { pipelineLine, pipelineText } from '../commands/pipeline-text.ts';
-import type { Finder } from './subject.ts';
+import { type Finder, standing } from './subject.ts';
 
 export const pipelinePath = (name: string): string => `/api/pipelines/${encodeURIComponent(name)}`;
 
@@ -22,8 +22,7 @@ export const findPipeline: Finder = async (client, name) => {
       },
       async resolve(byHand) {
         const { by, applied, pipeline } = await client.json<PipelineResolved>(`${path}/resolve`, byHand);
-        const state = applied ? 'Now' : 'That does not show yet. So far';
-        return `Recorded that ${by} resolved ${name}. ${state}: ${pipelineLine(pipeline)}`;
+        return `Recorded that ${by} resolved ${name}. ${standing(applied, pipelineLine(pipeline))}`;
       },
     },
   ];

@@ -21,3 +21,7 @@ export interface Subject {
 
 /** Finds every subject of one kind that a name stands for. */
 export type Finder = (client: Client, name: string) => Promise<Subject[]>;
+
+/** How a subject stands after an action, which may not have been applied yet. */
+export const standing = (applied: boolean, line: string): string =>
+  `${applied ? 'Now' : 'That does not show yet. So far'}: ${line}`;

@@ -2,7 +2,7 @@ import type { Acted, TaskInFull } from '@batchwatch/api';
 import type { TaskRun } from '@batchwatch/contracts';
 import type { Client } from '../client.ts';
 import { taskLine, taskText } from '../commands/task-text.ts';
-import type { Finder } from './subject.ts';
+import { type Finder, standing } from './subject.ts';
 
 const RUNS_SHOWN = 10;
 const FINE = ['NO_FAILURES', 'PENDING', 'PAUSED'];
@@ -16,8 +16,7 @@ export async function actOn(
   { route, body, done }: { route: string; body: object; done: string },
 ): Promise<string> {
   const acted = await client.json<Acted>(`${pathOf(task)}/${route}`, body);
-  const state = acted.applied ? 'Now' : 'That does not show yet. So far';
-  return `Recorded that ${acted.by} ${done}. ${state}: ${taskLine(acted.task)}`;
+  return `Recorded that ${acted.by} ${done}. ${standing(acted.applied, taskLine(acted.task))}`;
 }
 
 export const findTask: Finder = async (client, name) => {

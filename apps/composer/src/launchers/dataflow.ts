@@ -38,13 +38,8 @@ export function dataflowDriver(
   owner: string,
 ): Driver {
   const task = named ?? owner;
-  const {
-    dataflow: url = '',
-    token,
-    username,
-    password,
-  } = config.sources.find(({ name }) => name === source) ?? {};
-  const executions = new Executions({ url, token, username, password });
+  const server = config.sources.find(({ name }) => name === source);
+  const executions = new Executions({ ...server, url: server?.dataflow ?? '' });
   const started = (found: TaskExecution): News => ({
     type: 'started',
     execution: { task, runId: runIdOf(found) },
