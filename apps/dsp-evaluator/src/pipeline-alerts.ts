@@ -2,7 +2,7 @@ import { SECOND } from '@batchwatch/clock';
 import type { Finding } from '@batchwatch/contracts';
 import { type Episodes, type Problem, reconcile } from '@batchwatch/runtime';
 import { type Explanation, GRACE, announced } from './causes.ts';
-import { openRun, taintOf } from './graph/judge.ts';
+import { lastFinished, openRun, taintOf } from './graph/judge.ts';
 import type { Node, Root } from './graph/node.ts';
 import type { Pipeline } from './graph/pipeline.ts';
 import { episodeOf } from './graph/roots.ts';
@@ -62,18 +62,24 @@ function ofIncorrect(pipeline: Pipeline, [first]: Node[], begunBy: number, now: 
 function ofLateness(
   { members }: Pipeline,
   { failing }: Assessment,
+  { reason }: Finding,
   graver: Finding | undefined,
   begunBy: number,
 ): Explanation {
-  const cause =
-    causeAmong(
-      members.flatMap(({ roots }) => roots),
-      failing,
-      begunBy,
-    ) ??
-    (graver && { name: graver.subject.name, episode: graver.episode });
-  return { cause };
+  const roots = members.flatMap((node) => node.roots);
+  // What began at the very deadline did not cost it.
+  const task = causeAmong(roots, failing, reason === 'DEADLINE_MISSED' ? begunBy - 1 : begunBy);
+  // A miss is told on the incident of its cause, so that must have one.
+  const isFit = task && (task.episode !== undefined || reason !== 'DEADLINE_MISSED');
+  return { cause: isFit ? task : graver && { name: graver.subject.name, episode: graver.episode } };
 }
+
+/** The tasks that have not had a good run on good input since some time. */
+const laggingSince = ({ nodes }: Pipeline, time: number): Node[] =>
+  nodes.filter((node) => {
+    const run = lastFinished(node);
+    return run?.result !== 'good' || Boolean(run.fault) || run.end! < time;
+  });
 
 /** Trouble that began after a concern did not cause it, and only keeps quiet what has not alerted by itself. */
 function sinceBefore(
@@ -162,12 +168,12 @@ export function alertsOf(
     const explain = (begunBy: number): Explanation =>
       isIncorrect
         ? ofIncorrect(pipeline, tainted, begunBy, now)
-        : ofLateness(pipeline, assessment, graver, begunBy);
+        : ofLateness(pipeline, assessment, finding, graver, begunBy);
     // A deadline that has just been missed is news, whatever time its forecast had been given.
     const isNewMiss = finding.reason === 'DEADLINE_MISSED' && changed.includes(finding);
     const last = isNewMiss ? undefined : before.explanations[finding.episode];
     const fresh = sinceBefore(explain, problems[check]!.since, last, now);
-    const own = withGrace(fresh, last, isIncorrect ? tainted : [], now);
+    const own = withGrace(fresh, last, isIncorrect ? tainted : laggingSince(pipeline, finding.since), now);
     const explanation = (explanations[finding.episode] = behind(graverAt, own, now));
     graverAt = Math.max(graverAt, explanation.holdUntil ?? 0);
     if (!isQuiet(explanation, now)) graver ??= finding;
