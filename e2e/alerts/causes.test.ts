@@ -45,7 +45,7 @@ describe('a finding with a cause', () => {
     expect(await t.told()).toEqual(['09:00 opened root TASK_FAILURE', '09:01 updated root DEADLINE_MISSED']);
   });
 
-  it('tells hundreds of missed deadlines in a few notifications, and keeps its record small', async () => {
+  it('tells hundreds of missed deadlines in one notification, and keeps its record small', async () => {
     const t = await timeline();
     const names = Array.from({ length: 300 }, (_, index) => `report-${index}`);
     const missed = names.map((name) => finding(name, { cause, reason: 'DEADLINE_MISSED' }));
@@ -54,8 +54,8 @@ describe('a finding with a cause', () => {
     await found(t, '09:01', missed);
     await found(t, '09:02', missed);
     const { notifications } = await t.outcome();
-    expect(notifications).toHaveLength(7);
-    expect(notifications[6].message).toMatch(/^295 deadlines were missed.*\nPipeline report-5:/);
+    expect(notifications).toHaveLength(2);
+    expect(notifications[1].message).toMatch(/^300 deadlines were missed.*\nPipeline report-0:/);
     const sizes = write.mock.calls.flatMap(([, writes]) => writes.map((one) => JSON.stringify(one).length));
     expect(Math.max(...sizes)).toBeLessThan(256 * 1024);
   });

@@ -135,6 +135,23 @@ describe('routes', () => {
     expect(heard('boss')).toEqual(['opened stray', 'reminder etl-1', 'resolved etl-1']);
   });
 
+  it("take a notice by the pipelines of its subject, as they do that subject's incidents", async () => {
+    const hooks = await startHooks('sales', 'rest');
+    const routes = [
+      { when: { owner: 'sales' }, to: 'sales' },
+      { otherwise: true, to: 'rest' },
+    ];
+    const pipelines = [{ name: 'P', owner: 'sales', needs: { report: 'load' } }];
+    const t = await having({ channels: hooks.channels, routes, pipelines });
+    await (
+      await apiOf(t)
+    )('pipelines', { name: 'Q', owner: 'sales', needs: { mail: 'crm' } });
+    const notice = (name, type) => finding(name, { notice: true, reason: 'NEWS', subject: { type, name } });
+    await found(t, '09:01', notice('load', 'task'), notice('Q', 'pipeline'), notice('stray', 'task'));
+    expect(hooks.heard('sales')).toEqual(['notice Q NEWS', 'notice load NEWS']);
+    expect(hooks.heard('rest')).toEqual(['notice stray NEWS']);
+  });
+
   it('must name channels that exist', async () => {
     const channels = [{ name: 'oncall', webhook: 'http://127.0.0.1/unused' }];
     await expect(having({ channels, routes: [{ to: 'oncal' }] })).rejects.toThrow('Did you mean `oncall`?');

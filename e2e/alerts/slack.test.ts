@@ -143,6 +143,31 @@ describe('Slack', () => {
     expect((await t.context.views.read('channels', 'oncall')).error).toBeNull();
   });
 
+  it('names every pipeline that is harmed, the stalest first', async () => {
+    const { t, shown } = await onSlack();
+    const pipelines = namesFrom('P', 12).map((name, at) => ({
+      name,
+      updatedTill: iso(`0${Math.max(1, 8 - at)}:00`),
+    }));
+    await found(t, '09:00', finding('a', { pipelines }));
+    expect(shown()[0]).toContain(
+      'Pipelines P-7, P-8, P-9, P-10, P-11 are good until 2027-01-04 01:00 UTC.\nPipeline P-6 is',
+    );
+    expect(shown()[0]).toContain('Good until later: P-2, P-1, P-0.');
+  });
+
+  it("keeps the fault in a thread's head when it costs deadlines", async () => {
+    const { t, shown } = await onSlack({}, { isBot: true });
+    const missed = { reason: 'DEADLINE_MISSED', message: 'Late.', cause: { name: 'a', episode: 'a' } };
+    await found(t, '09:00', finding('a'));
+    await found(t, '09:01', finding('P', missed), finding('Q', missed));
+    await t.at('09:02');
+    expect(shown()).toEqual([
+      expect.stringMatching(/^🔴 TASK_FAILURE: task a\nIt failed./),
+      expect.stringContaining('2 deadlines were missed:\nPipeline P: Late.\nPipeline Q: Late.'),
+    ]);
+  });
+
   it('does not show a merge as a recovery', async () => {
     const { t, shown } = await onSlack();
     await found(t, '09:00', finding('leaf'));

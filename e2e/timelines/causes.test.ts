@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { startHooks } from '../alerts/receivers.fixture.ts';
 import { action, failed, started, succeeded } from './task-events.fixture.ts';
 import { iso, time, timeline } from './timeline.fixture.ts';
 
@@ -92,40 +91,6 @@ describe('a missed deadline', () => {
       '07:30 resolved load TASK_FAILURE',
       '09:00 notice load DEADLINE_MISSED',
     ]);
-  });
-
-  it('is not told again when its cause turns out to be stuck', async () => {
-    const t = await watch(deadline);
-    await t.at('08:00', started('load'));
-    await t.at('10:30');
-    expect((await t.told()).sort()).toEqual([
-      '09:00 opened P DEADLINE_MISSED',
-      '10:00 opened load STUCK',
-      '10:00 resolved P DEADLINE_MISSED',
-    ]);
-  });
-
-  it('is not told again when one of two causes clears', async () => {
-    const t = await watch({ ...deadline, needs: { report: ['load', 'rates'] } });
-    await t.at('07:00', failed('load'));
-    await t.at('07:10', failed('rates'));
-    await t.at('09:10', succeeded('load'));
-    expect((await t.told()).slice(2)).toEqual([
-      '09:00 updated load DEADLINE_MISSED',
-      '09:10 resolved load TASK_FAILURE',
-    ]);
-  });
-
-  it('stays with a pager that hears only of deadlines, when it merges', async () => {
-    const hooks = await startHooks('chat', 'pager');
-    const routes = [{ to: 'chat' }, { when: { reason: 'DEADLINE_MISSED' }, to: 'pager' }];
-    const pipelines = [{ name: 'P', needs: { report: ['load'] }, ...deadline }];
-    const t = await timeline(JSON.stringify({ channels: hooks.channels, routes, pipelines }), '01:00');
-    await t.at('08:00', started('load'));
-    await t.at('10:30');
-    const merged = ['opened P DEADLINE_MISSED', 'resolved P DEADLINE_MISSED'];
-    expect(hooks.heard('chat').sort()).toEqual([...merged, 'opened load STUCK'].sort());
-    expect(hooks.heard('pager').sort()).toEqual([...merged, 'updated load DEADLINE_MISSED']);
   });
 
   it('is not told again with each later failure', async () => {

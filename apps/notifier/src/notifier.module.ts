@@ -1,5 +1,5 @@
 import { ALL_SILENCES, type AlertAction, type Finding, type Incident, isNewer } from '@batchwatch/contracts';
-import { type Batch, Consumes, Context, Entities, Errand, pagesOf } from '@batchwatch/runtime';
+import { type Batch, Consumes, Context, Entities, Errand, groupBy, pagesOf } from '@batchwatch/runtime';
 import { Controller, Inject, Module } from '@nestjs/common';
 import { channels } from './delivery/channels.ts';
 import { PostOffice } from './delivery/post-office.ts';
@@ -8,6 +8,7 @@ import { type FlapMessage, flappingAmong, flaps, isSwing, subjectKey } from './f
 import { incidents } from './incidents/incidents.ts';
 import { audiencesOf } from './incidents/missed.ts';
 import type { IncidentMessage } from './incidents/state.ts';
+import { placed } from './placing.ts';
 import { type SilenceMessage, silenceList } from './silences.ts';
 import { Watch } from './watch/watch.ts';
 import { Windows } from './windows.ts';
@@ -38,25 +39,26 @@ class Notifier {
 
   @Consumes('findings')
   async onFindings(batch: Batch): Promise<void> {
-    const findings = batch.items('findings');
-    const [flapping, audiences] = await Promise.all([
-      flappingAmong(findings, this.context),
-      audiencesOf(findings, this.context.store),
-      this.context.store.shared && this.windows.refresh(),
+    const { context } = this;
+    const items = batch.items('findings');
+    const [findings, flapping, audiences] = await Promise.all([
+      placed(withoutExplained(items), context),
+      flappingAmong(items, context),
+      audiencesOf(items, context.store),
+      context.store.shared && this.windows.refresh(),
     ]);
+    const consequences = items
+      .filter(({ cause }) => cause?.episode)
+      .map((finding) => ({ finding, heardOn: audiences.get(finding.episode) }));
     await this.incidents.apply([
-      ...withoutExplained(findings).map((finding) => ({
+      ...findings.map((finding) => ({
         key: finding.episode,
         message: { type: 'finding' as const, finding, isFlapping: flapping.has(finding.episode) },
       })),
-      ...findings.flatMap((finding) =>
-        finding.cause?.episode
-          ? {
-              key: finding.cause.episode,
-              message: { type: 'consequence' as const, finding, heardOn: audiences.get(finding.episode) },
-            }
-          : [],
-      ),
+      ...[...groupBy(consequences, ({ finding }) => finding.cause!.episode!)].map(([key, consequences]) => ({
+        key,
+        message: { type: 'consequences' as const, consequences },
+      })),
     ]);
   }
 

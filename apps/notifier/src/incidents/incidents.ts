@@ -44,7 +44,7 @@ function decide(before: IncidentState, setting: Setting): Decision<IncidentState
     // Replicas' clocks differ, and mailboxes are in order of time.
     Object.assign(state, { count: state.count + 1, lastAt: Math.max(state.lastAt, now) });
     const notification = notificationOf(state, finding, piece, config);
-    state.unposted = [...state.unposted, { notification, isAck: piece.isAck }];
+    state.unposted = [...state.unposted, { notification, isAck: piece.isAck, isHarm: piece.isHarm }];
     if (!piece.isAck) publish.push({ topic: 'notifications', item: notification });
   }
 

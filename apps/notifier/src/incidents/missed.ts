@@ -1,6 +1,52 @@
+import { type Config, type Labels, labelsOf, recipientsOf } from '@batchwatch/config';
 import type { Finding } from '@batchwatch/contracts';
+import { groupBy } from '@batchwatch/runtime';
 import type { Store } from '@batchwatch/store';
-import { type IncidentState, MISSED } from './state.ts';
+import { type IncidentState, MISSED, type Miss } from './state.ts';
+
+const MISSES_SHOWN = 10;
+
+/** A miss is chosen by what it would have been alone, and by its cause as far as that harms this one pipeline. */
+export function labelsOfMiss(config: Config, cause: Finding, { pipeline = '' }: Miss): [Labels, Labels] {
+  const pipelines = [
+    cause.pipelines?.find(({ name }) => name === pipeline) ?? { name: pipeline, updatedTill: null },
+  ];
+  return [
+    labelsOf(config, { subject: { type: 'pipeline', name: pipeline }, reason: MISSED, pipelines }),
+    labelsOf(config, { subject: cause.subject, reason: MISSED, pipelines }),
+  ];
+}
+
+/** The channels of the routes that ask for a miss. Those for all the rest have its cause already. */
+function askedFor(config: Config, labels: Labels): string[] {
+  const { channels, routes } = recipientsOf(config, labels);
+  return routes.some((index) => !config.routes[index]?.otherwise) ? channels : [];
+}
+
+/** One message for all the misses that the same channels must hear of. */
+export function reportsOf(
+  misses: Miss[],
+  cause: Finding,
+  following: string[],
+  config: Config,
+): { message: string; channels: string[] }[] {
+  const news = misses.flatMap((miss) => {
+    const asking = labelsOfMiss(config, cause, miss).flatMap((labels) => askedFor(config, labels));
+    // A channel that has heard of it is told again only to have it follow this incident.
+    const channels = [...new Set([...following, ...asking])].filter(
+      (name) => !(following.includes(name) && miss.heardOn?.includes(name)),
+    );
+    return miss.heardOn && channels.length === 0 ? [] : { message: miss.message!, channels };
+  });
+  return [...groupBy(news, ({ channels }) => JSON.stringify(channels)).values()].map((alike) => {
+    const lines = alike.slice(0, MISSES_SHOWN).map(({ message }) => message);
+    if (alike.length > 1)
+      lines.unshift(
+        `${alike.length} deadlines were missed${alike.length > MISSES_SHOWN ? ', among them' : ''}:`,
+      );
+    return { message: lines.join('\n'), channels: alike[0]!.channels };
+  });
+}
 
 async function statesOf(store: Store, episodes: string[]): Promise<Map<string, IncidentState>> {
   const records = await store.read<{ state: IncidentState }>('incidents', [...new Set(episodes)]);
@@ -8,8 +54,8 @@ async function statesOf(store: Store, episodes: string[]): Promise<Map<string, I
 }
 
 /**
- * A missed deadline passes from its own incident to a cause's, and from one cause to the next. For each of these
- * findings that was told on the way, the channels that heard it.
+ * A miss passes from its own incident to a cause's, and from one cause to the next. For each of these findings that
+ * was told on the way, the channels that heard it.
  */
 export async function audiencesOf(findings: Finding[], store: Store): Promise<Map<string, string[]>> {
   const audiences = new Map<string, string[]>();
@@ -20,10 +66,10 @@ export async function audiencesOf(findings: Finding[], store: Store): Promise<Ma
   const misses = await statesOf(store, episodes);
   const causes = await statesOf(
     store,
-    [...misses.values()].flatMap(({ lastCause }) => lastCause ?? []),
+    [...misses.values()].flatMap(({ lastCause }) => lastCause?.episode ?? []),
   );
-  for (const [episode, { heard, told, lastCause = '' }] of misses) {
-    const cause = causes.get(lastCause);
+  for (const [episode, { heard, told, lastCause }] of misses) {
+    const cause = causes.get(lastCause?.episode ?? '');
     const miss = cause?.missed.find((each) => each.episode === episode);
     const throughCause = miss?.message === null ? cause?.told : miss?.heardOn;
     const audience = heard?.reasons.includes(MISSED) ? told : throughCause;

@@ -9,17 +9,18 @@ import {
 } from '@batchwatch/config';
 import type { Finding, Notification } from '@batchwatch/contracts';
 import { failingChannel } from '../delivery/channel-trouble.ts';
-import { type IncidentState, MISSED, type Miss, byWhom, endingOf } from './state.ts';
+import { labelsOfMiss, reportsOf } from './missed.ts';
+import { type IncidentState, MISSED, type Mail, type Miss, byWhom, endingOf } from './state.ts';
 
 const FIRST_RECHECK = 10 * SECOND;
-const TOLD_SINGLY = 5;
+const MAX_UNPOSTED = 5;
 
-const summaryOf = (missed: string[]): string =>
-  [`${missed.length} deadlines were missed, among them:`, ...missed.slice(0, TOLD_SINGLY)].join('\n');
+/** A job's own message seldom ends in a full stop. */
+const withNote = (message: string, note: string | undefined): string =>
+  note ? `${message}${/[.!?…]$/.test(message) ? '' : '.'} ${note}` : message;
 
-export interface Piece extends Pick<Notification, 'kind' | 'reason' | 'message' | 'channels' | 'mergedInto'> {
-  isAck?: boolean;
-}
+export type Piece = Pick<Notification, 'kind' | 'reason' | 'message' | 'channels' | 'mergedInto'> &
+  Omit<Mail, 'notification'>;
 
 export interface Setting {
   config: Config;
@@ -34,6 +35,7 @@ export class News {
   readonly state: IncidentState;
   wakeAt: number | undefined;
   private readonly windows: Window[];
+  private readonly recipients: Recipients;
 
   constructor(
     before: IncidentState,
@@ -43,6 +45,7 @@ export class News {
     this.state = { ...before };
     const labels = labelsOf(setting.config, finding);
     this.windows = setting.windows.filter(({ when }) => silences(when, labels));
+    this.recipients = recipientsOf(setting.config, labels, failingChannel(finding));
     const ending = endingOf(before, finding);
     this.state.resolvedAt = ending === null ? null : (before.resolvedAt ?? setting.now);
     if (finding.notice) this.notice();
@@ -69,7 +72,13 @@ export class News {
       this.announceChange();
     const { heard } = state;
     // A person may have closed the incident while its cause goes on to cost a deadline.
-    this.tellMissed(heard ? 'updated' : 'notice');
+    const due = finding.cause || this.silence ? [] : this.dueMisses();
+    this.tellMissed(
+      heard ? 'updated' : 'notice',
+      due.filter(({ heardOn }) => !heardOn),
+    );
+    // What nobody has heard of is left to the next cause.
+    state.missed = state.missed.filter(({ message, heardOn }) => message === null || heardOn);
     if (heard) {
       const mergedInto = state.closed ? undefined : finding.cause;
       const { reason } = heard;
@@ -82,8 +91,12 @@ export class News {
     const { state, finding, silence } = this;
     const { now } = this.setting;
     const { holdUntil = 0 } = finding;
-    if (!state.heard && holdUntil > now) return this.wakeBy(holdUntil);
-    if (state.isDamped && state.missed.length === 0) return;
+    const misses = this.dueMisses();
+    // A deadline that it has cost does not wait for a hold or for flapping to end.
+    if (misses.every(({ heardOn }) => heardOn)) {
+      if (!state.heard && holdUntil > now) return this.wakeBy(holdUntil);
+      if (state.isDamped && !state.isListed) return;
+    }
     if (state.isListed && state.view?.status === 'resolved') state.acknowledged = null;
     state.isListed = true;
     this.passOnAck();
@@ -91,34 +104,38 @@ export class News {
 
     const lifted = state.silenced;
     state.silenced = null;
-    const note = lifted ? ` ${byWhom('It had been silenced', lifted)}` : '';
-    if (!state.heard) this.tell('opened', finding.message + note);
+    const message = withNote(finding.message, lifted ? byWhom('It had been silenced', lifted) : undefined);
+    const outlasts = state.lastCause && `It has outlasted the incident of ${state.lastCause.name}.`;
+    if (!state.heard) this.tell('opened', withNote(message, outlasts));
     else if (!this.announceChange() && lifted && !state.acknowledged)
-      this.tell('reminder', `${this.age()} ${finding.message}${note}`);
-    this.tellMissed('updated');
+      this.tell('reminder', `${this.age()} ${message}`);
+    // Each notification is stored until it is posted, so in a flood the rest wait for that.
+    if (state.unposted.length < MAX_UNPOSTED) this.tellMissed('updated', misses);
     if (!state.acknowledged) this.pursue();
     for (const { from } of this.windows) this.wakeBy(from);
   }
 
-  /** Each notification is stored until it is posted, so in a flood the rest wait for that, and then go in one. */
-  private tellMissed(kind: Piece['kind']): void {
-    const { state, finding, silence } = this;
-    if (state.unposted.length >= TOLD_SINGLY) return;
-    const isTold = ({ message }: Miss): boolean => message === null;
-    // Its cause tells them now.
-    if (finding.cause) state.missed = state.missed.filter(isTold);
-    const untold = silence ? [] : state.missed.filter((miss) => !isTold(miss));
-    state.missed = state.missed.map(({ episode }) => ({ episode, message: null }));
-    if (untold.length === 0) return;
-
-    // A channel that has heard of a miss is told again only to have it follow this incident.
-    const [following, all] = [state.told, this.audience(MISSED)];
-    const news = untold.flatMap(({ message, heardOn }) => {
-      const channels = all.filter((name) => !(following.includes(name) && heardOn?.includes(name)));
-      return heardOn && channels.length === 0 ? [] : { message: message!, channels };
+  /** Those that are untold, and that no silence of their own holds back. */
+  private dueMisses(): Miss[] {
+    const { config, windows, now } = this.setting;
+    return this.state.missed.filter((miss) => {
+      if (miss.message === null) return false;
+      const [labels] = labelsOfMiss(config, this.finding, miss);
+      const silence = windows.find(({ from, when }) => from <= now && silences(when, labels));
+      if (silence) this.wakeBy(silence.until);
+      return !silence;
     });
-    if (news.length > TOLD_SINGLY) this.tell(kind, summaryOf(news.map(({ message }) => message)), MISSED);
-    else for (const { message, channels } of news) this.tell(kind, message, MISSED, channels);
+  }
+
+  private tellMissed(kind: Piece['kind'], misses: Miss[]): void {
+    if (misses.length === 0) return;
+    const { state, finding } = this;
+    for (const report of reportsOf(misses, finding, this.audience(), this.setting.config))
+      this.tell(kind, report.message, { ...report, reason: MISSED, isHarm: true });
+    const told = new Set(misses);
+    state.missed = state.missed.map((miss) =>
+      told.has(miss) ? { episode: miss.episode, message: null } : miss,
+    );
   }
 
   /** A late start uncovers the failure before it, and a return to a known reason like that is no news. */
@@ -149,7 +166,7 @@ export class News {
   private pursue(): void {
     const { state, finding } = this;
     const { config, now } = this.setting;
-    for (const { after, to } of this.recipients(finding.reason).escalations) {
+    for (const { after, to } of this.recipients.escalations) {
       const channels = to.filter((channel) => !state.told.includes(channel));
       if (channels.length === 0 || !this.isDue((state.heard?.firstAt ?? now) + after)) continue;
       const message = `Nobody has acknowledged this within ${formatDuration(after)}. ${finding.message}`;
@@ -166,31 +183,19 @@ export class News {
     return `Still open after ${formatDuration(Math.max(0, this.setting.now - this.finding.since))}.`;
   }
 
-  /** Whoever has been told so far, and whoever the routes name for this reason. */
-  private audience(reason: string): string[] {
-    return [...new Set([...this.state.told, ...this.recipients(reason).channels])];
+  /** Whoever has been told so far, and whoever the routes name now. */
+  private audience(): string[] {
+    return [...new Set([...this.state.told, ...this.recipients.channels])];
   }
 
-  private recipients(reason: string): Recipients {
-    const {
-      finding,
-      setting: { config },
-    } = this;
-    return recipientsOf(config, labelsOf(config, { ...finding, reason }), failingChannel(finding));
-  }
-
-  private tell(
-    kind: Piece['kind'],
-    message: string,
-    reason = this.finding.reason,
-    channels = this.audience(reason),
-  ): void {
+  private tell(kind: Piece['kind'], message: string, more?: Partial<Piece>): void {
     const { state, finding } = this;
     const { now } = this.setting;
-    state.told = [...new Set([...state.told, ...channels])];
+    const piece = { kind, reason: finding.reason, message, channels: this.audience(), ...more };
+    state.told = [...new Set([...state.told, ...piece.channels])];
     const reasons = [...new Set(state.heard?.reasons).add(finding.reason)];
     state.heard = { reason: finding.reason, reasons, firstAt: state.heard?.firstAt ?? now, lastAt: now };
-    this.pieces.push({ kind, reason, message, channels });
+    this.pieces.push(piece);
   }
 
   /** Whether a time has come. If not, the incident wakes then. */

@@ -39,7 +39,7 @@ export interface IncidentState {
   silenced: Incident['silenced'];
   explains: Incident['explains'];
   /** The incident that last explained it. */
-  lastCause?: string;
+  lastCause?: Finding['cause'];
   missed: Miss[];
   /** What is not known to be in the channels' mailboxes. */
   unposted: Mail[];
@@ -50,6 +50,7 @@ export interface IncidentState {
 /** A deadline that was missed because of an incident. */
 export interface Miss {
   episode: string;
+  pipeline?: string;
   /** Null once it has been told. */
   message: string | null;
   /** The channels, if another incident has told it already. */
@@ -60,11 +61,18 @@ export interface Mail {
   notification: Notification;
   /** It only marks an alert as acknowledged, where a channel can show that. */
   isAck?: boolean;
+  /** It tells of harm that the trouble has done, and the trouble itself is as it was. */
+  isHarm?: boolean;
+}
+
+export interface Consequence {
+  finding: Finding;
+  heardOn?: Miss['heardOn'];
 }
 
 export type IncidentMessage =
   | { type: 'finding'; finding: Finding; isFlapping?: boolean }
-  | { type: 'consequence'; finding: Finding; heardOn?: string[] }
+  | { type: 'consequences'; consequences: Consequence[] }
   | { type: 'ack' | 'unack' | 'resolve'; signature: Signature }
   | { type: 'posted'; ids: string[] }
   | { type: 'review' };
@@ -94,8 +102,8 @@ export function absorbed(state: IncidentState, message: IncidentMessage, now: nu
   switch (message.type) {
     case 'finding':
       return withFinding(state, message, now);
-    case 'consequence':
-      return explaining(state, message.finding, message.heardOn);
+    case 'consequences':
+      return message.consequences.reduce(explaining, state);
     case 'ack':
     case 'unack': {
       const { signature } = message;
@@ -133,31 +141,25 @@ function withFinding(
     // `since` is part of the keys of its deliveries.
     finding: { ...finding, affected, since: state.count > 0 ? (known ?? finding).since : finding.since },
     moreAffected: finding.affected.length - affected.length,
-    lastCause: finding.cause?.episode ?? state.lastCause,
+    lastCause: finding.cause?.episode ? finding.cause : state.lastCause,
     isDropped: hasEnded && (state.isDropped || wasHeld || finding.holdUntil !== undefined),
     isDamped: state.isListed || known?.resolution != null ? state.isDamped : state.isDamped || isFlapping,
     closed: hasEnded || finding.version === state.closed?.version ? state.closed : null,
   };
 }
 
-function explaining(
-  state: IncidentState,
-  { episode, subject, reason, message }: Finding,
-  heardOn?: string[],
-): IncidentState {
+function explaining(state: IncidentState, { finding, heardOn }: Consequence): IncidentState {
+  const { episode, subject, reason, message } = finding;
   const entry = { id: episode, subject, reason };
   const listed = state.explains.some(({ id }) => id === episode);
   const isNews = reason === MISSED && !state.missed.some((missed) => missed.episode === episode);
   if (listed && !isNews) return state;
   const others = state.explains.filter(({ id }) => id !== episode);
+  const miss = { episode, pipeline: subject.name, message: `Pipeline ${subject.name}: ${message}`, heardOn };
   return {
     ...state,
     explains: [...others, entry].slice(0, MAX_EXPLAINED),
-    missed: isNews
-      ? [...state.missed, { episode, message: `Pipeline ${subject.name}: ${message}`, heardOn }].slice(
-          -MAX_MISSED,
-        )
-      : state.missed,
+    missed: isNews ? [...state.missed, miss].slice(-MAX_MISSED) : state.missed,
   };
 }
 
@@ -165,7 +167,10 @@ export const byWhom = (deed: string, { by, reason }: Pick<Signature, 'by' | 'rea
   `${deed} by ${by}${reason ? `: ${reason.replace(/\.$/, '')}` : ''}.`;
 
 /** How it ended for those who follow it, or null while it is open. */
-export function endingOf({ closed }: IncidentState, { cause, resolution }: Finding): string | null {
+export function endingOf({ closed }: IncidentState, { subject, cause, resolution }: Finding): string | null {
   if (closed) return byWhom('Resolved', closed);
-  return cause ? `Merged into the incident of ${cause.name}, which is its cause.` : resolution;
+  if (!cause) return resolution;
+  return cause.name === subject.name
+    ? `Merged into a graver incident of ${cause.name}.`
+    : `Merged into the incident of ${cause.name}, which is its cause.`;
 }

@@ -57,11 +57,11 @@ export function slackBot(
 
   /** The edit goes first, since repeating it is harmless. */
   async function follow(mail: Mail, { value: thread, version }: Stored<Thread>): Promise<void> {
-    const { notification, isAck } = mail;
+    const { notification, isAck, isHarm } = mail;
     const isOver = notification.kind === 'resolved';
     const { channel, ts } = thread;
     try {
-      await call('chat.update', { ...inFull([headOf(mail, thread)]), channel, ts });
+      if (!isHarm) await call('chat.update', { ...inFull([headOf(mail, thread)]), channel, ts });
       if (isAck) return;
       const reply = { channel, thread_ts: ts, reply_broadcast: !isOver };
       await call('chat.postMessage', { ...reply, ...inFull([notification]) });
@@ -70,7 +70,7 @@ export function slackBot(
       return isAck ? undefined : start(mail, version);
     }
     if (isOver) await keep(notification, undefined, version);
-    else if (notification.kind === 'updated')
+    else if (notification.kind === 'updated' && !isHarm)
       await keep(notification, { ...thread, evidence: notification.message }, version);
   }
 

@@ -1,8 +1,10 @@
-import type { Notification } from '@batchwatch/contracts';
+import { type Notification, listed } from '@batchwatch/contracts';
+import { groupBy } from '@batchwatch/runtime';
 
 const MARKS = { opened: '🔴', updated: '🟠', reminder: '🔴', resolved: '✅', notice: 'ℹ️' };
 const NAMES_SHOWN = 40;
 const PIPELINES_SHOWN = 10;
+const TIMES_SHOWN = 5;
 
 export function label({ kind, reason, mergedInto, severity }: Notification): string {
   if (mergedInto) return `↪️ Merged (${reason})`;
@@ -21,6 +23,22 @@ export const titleOf = (notification: Notification): string =>
 
 const timeOf = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
 
+/** The stalest first, and those that reach equally far on one line. */
+function freshnessOf(pipelines: Notification['pipelines']): string[] {
+  const byTime = groupBy(pipelines, ({ updatedTill }) => (updatedTill ? timeOf(updatedTill) : ''));
+  const groups = [...byTime].sort(([a], [b]) => (a < b ? -1 : 1));
+  const lines = groups.slice(0, TIMES_SHOWN).map(([time, group]) => {
+    const [noun, is, has] = group.length > 1 ? ['Pipelines', 'are', 'have'] : ['Pipeline', 'is', 'has'];
+    const names = listed(
+      group.map(({ name }) => name),
+      PIPELINES_SHOWN,
+    );
+    return `${noun} ${names} ${time ? `${is} good until ${time}` : `${has} no good data yet`}.`;
+  });
+  const rest = groups.slice(TIMES_SHOWN).flatMap(([, group]) => group.map(({ name }) => name));
+  return rest.length > 0 ? [...lines, `Good until later: ${listed(rest, PIPELINES_SHOWN)}.`] : lines;
+}
+
 /** Since when, whose it is, and what data it harms. A line for each. */
 export function factsOf(notification: Notification): string[] {
   const { kind, since, owner, affected, moreAffected, pipelines } = notification;
@@ -29,13 +47,7 @@ export function factsOf(notification: Notification): string[] {
   const names = affected.slice(0, NAMES_SHOWN).join(', ') + (unnamed > 0 ? ` and ${unnamed} more` : '');
   return [
     `Since ${timeOf(since)}.${owner ? ` Owner: ${owner}.` : ''}`,
-    ...pipelines
-      .slice(0, PIPELINES_SHOWN)
-      .map(({ name, updatedTill }) =>
-        updatedTill
-          ? `Pipeline ${name} is good until ${timeOf(updatedTill)}.`
-          : `Pipeline ${name} has no good data yet.`,
-      ),
+    ...freshnessOf(pipelines),
     ...(affected.length > 0 ? [`Affected (${affected.length + moreAffected}): ${names}`] : []),
   ];
 }
