@@ -1,3 +1,4 @@
+import { MINUTE } from '@batchwatch/clock';
 import type { TaskEvent } from '@batchwatch/contracts';
 
 /**
@@ -48,7 +49,12 @@ const DETAILS = [
 
 export const at = (mark: Mark): number => mark[2];
 
-export const compare = (a: Mark, b: Mark): number => a[0] - b[0] || a[1] - b[1];
+const isAhead = (mark: Mark): boolean => mark[0] - at(mark) > 5 * MINUTE;
+
+/** By the reporter's clock, unless only one of the two is dated in the future. */
+const apart = (a: Mark, b: Mark): number => (isAhead(a) === isAhead(b) ? a[0] - b[0] : at(a) - at(b));
+
+export const compare = (a: Mark, b: Mark): number => apart(a, b) || a[1] - b[1];
 
 export const markOf = ({ eventTime, timeGiven, sequence, receivedAt }: TaskEvent): Mark => [
   eventTime,
@@ -68,7 +74,7 @@ export function signOf(attempt: Attempt): number | undefined {
 
 export function durationOf(attempt: Attempt): number | undefined {
   const start = startOf(attempt);
-  return start && attempt.end && Math.max(attempt.end[0] - start[0], 0);
+  return start && attempt.end && Math.max(apart(attempt.end, start), 0);
 }
 
 export const runIdOf = ({ id, first }: Attempt): string => id || `@${new Date(first[0]).toISOString()}`;
@@ -78,7 +84,7 @@ export function record(attempts: Attempt[], event: TaskEvent, forgottenUntil: nu
   const id = event.runId ?? '';
   const mark = markOf(event);
   // A run id pairs its events by time alone. Without one, the order of arrival is all there is.
-  const order = id ? (a: Mark, b: Mark): number => a[0] - b[0] : compare;
+  const order = id ? apart : compare;
   let place = -1;
   for (let index = 0; index < attempts.length; index++) {
     const { id: other, end } = attempts[index]!;

@@ -40,6 +40,8 @@ export interface TaskState {
   /** Slots are owed from when the schedule took effect. */
   timing: string;
   owedFrom: number;
+  /** When the first slot that is neither filled nor excused was, or will be, due. */
+  firstOwed?: number;
 
   pauses: (ByHand & { until: number })[];
   resumedAt: number[];
@@ -109,6 +111,8 @@ export function act(state: TaskState, action: TaskAction, isTrouble: (attempt: A
       return;
     }
     case 'resume':
+      // Nothing was owed while it was retired.
+      if (state.view?.task.retired) state.owedFrom = Math.max(state.owedFrom, time);
       state.resumedAt = [...new Set([...state.resumedAt, time])].sort((a, b) => a - b).slice(-ACTIONS_KEPT);
       return;
     case 'resolve':
@@ -165,6 +169,7 @@ export function adopt(state: TaskState, former: TaskState): void {
   if (state.pauses.length === 0) Object.assign(state, { pauses: former.pauses, resumedAt: former.resumedAt });
   if (former.forgottenUntil > state.forgottenUntil)
     Object.assign(state, { past: former.past, forgottenUntil: former.forgottenUntil });
+  state.owedFrom = Math.min(state.owedFrom, former.firstOwed ?? Infinity);
   state.quietUntil = Math.max(state.quietUntil, former.quietUntil);
   state.noticedAt = Math.max(state.noticedAt, former.noticedAt);
   state.expectDaily ??= former.expectDaily;

@@ -118,12 +118,7 @@ function decide(
   setting: Setting,
   { key, now, readUpTo }: Moment,
 ): Decision<TaskState> {
-  const timing = JSON.stringify([
-    setting.settings.every,
-    setting.spec?.crons,
-    state.retired && state.resumedAt.at(-1),
-  ]);
-  if (timing !== state.timing) Object.assign(state, { timing, owedFrom: now });
+  followTiming(state, setting);
   if (message.type === 'handover') adopt(state, message.state as TaskState);
 
   const publish: Outgoing[] = [];
@@ -135,6 +130,7 @@ function decide(
     state.attempts = [...state.attempts];
     for (const event of events) absorb(state, event, setting, publish);
     const standing = standingOf(state, setting);
+    state.firstOwed = (standing.due?.missed[0] ?? standing.due?.next)?.due;
     const trouble = troubleOf(state, standing, setting);
     if (!events.isPartial) findings.push(...assess(state, standing, trouble, setting));
     if (isInGraph(state, setting)) {
@@ -161,6 +157,13 @@ function decide(
   const facts = describe();
   publish.push({ topic: 'taskStatus', item: facts ? { ...snapshot, facts, released } : snapshot });
   return { state, reason, publish, ...timers };
+}
+
+/** A new schedule is owed from now, or from a slot that the old one left unfilled. */
+function followTiming(state: TaskState, { settings, spec, now }: Setting): void {
+  const timing = JSON.stringify([settings.every, spec?.crons, spec?.calendar]);
+  if (timing !== state.timing)
+    Object.assign(state, { timing, owedFrom: Math.min(now, state.firstOwed ?? now) });
 }
 
 type Turn = (TaskEvent | TaskAction)[] & { isPartial?: boolean };
