@@ -38,6 +38,7 @@ export async function play(
       channels: config.channels.map(({ name }) => ({ name })),
       heartbeat: undefined,
       sources: [],
+      aws: [],
       firebase: undefined,
       batches: { ...config.batches, ...(config.warehouse && { outcomes: undefined }) },
     },
