@@ -24,6 +24,7 @@ const TOO_MANY = `With its aliases written out, the file holds more than ${MAX_V
 const TOO_LONG = `This list has more than ${MAX_ENTRIES} entries. Use patterns`;
 const QUOTE_IT = 'Put the value in quotes';
 const NO_ANCHOR = `A value that starts with * is an alias, and no anchor of its name ends before it. ${QUOTE_IT}, or add the anchor`;
+const STARRED = `A value that starts with * is an alias. ${QUOTE_IT}`;
 const LINE_UP = 'The indentation is off, or a bracket is not closed. Line up the entries of one level';
 
 /** The parser's own messages can quote the text, which may be a secret. */
@@ -49,6 +50,7 @@ function problemOf({ code, pos: [offset] }: YAMLError, text: string): string {
   if (text.startsWith('```', offset)) return 'This is a Markdown fence. Remove the lines that start with ```';
   if (/^.*?(:\u00a0|-\u00a0)/.test(text.slice(offset, offset + 100)))
     return 'This line has a non-breaking space. Type a plain one';
+  if (/[:-] +\*[^\n]*$/.test(text.slice(Math.max(offset - 100, 0), offset))) return STARRED;
   return PROBLEMS[code] ?? 'This is not valid YAML. Check the indentation, brackets and quotes';
 }
 

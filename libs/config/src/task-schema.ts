@@ -101,7 +101,8 @@ export function scheduleMistake(
     return { key: 'calendar', message: `is not among the \`calendars\`. ${fix}` };
   }
   // A schedule can only be judged together with the dialect, zone and calendar that other entries may give it.
-  const spec = scheduleSpecOf(entry.name ? taskSettings(config, entry.name) : entry, config, []);
+  // A pattern, read as a name, fits itself and every wider pattern.
+  const spec = scheduleSpecOf(taskSettings(config, entry.name ?? entry.match ?? ''), config, []);
   try {
     if (spec) checkSchedule(spec);
   } catch (error) {

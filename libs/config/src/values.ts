@@ -1,5 +1,6 @@
 import { DAY, isoTime, parseDuration, parseTime } from '@batchwatch/clock';
 import { name, severity } from '@batchwatch/contracts';
+import { zoneNamed } from '@batchwatch/schedule';
 import { z } from 'zod';
 
 const DURATION_HINT = 'is not a duration. Write it with units, such as 90s, 10m, 1h30m or 2d';
@@ -76,14 +77,9 @@ export const amount = z
   })
   .meta({ title: 'number or share' });
 
-/** Asking `Intl` is slow, and a config may name one zone ten thousand times. */
-const knownZones = new Set(['UTC']);
-
-function isZone(timeZone: string): boolean {
+function isZone(name: string): boolean {
   try {
-    if (!knownZones.has(timeZone)) new Intl.DateTimeFormat('en', { timeZone });
-    knownZones.add(timeZone);
-    return true;
+    return Boolean(zoneNamed(name));
   } catch {
     return false;
   }

@@ -29,6 +29,7 @@ test.each([
   [cron('@reboot'), /Leave `schedule` out/],
   [cron('@fortnightly'), /Use one of @yearly/],
   [cron('0 7 * * *', undefined, 'Europe/Berlim'), /`Europe\/Berlim` is not a time zone/],
+  [cron('0 7 * * *', undefined, 'BST'), /`BST` stands for several time zones/],
   [cron('0 7 * * * /srv/load.sh --full'), /^A command or a comment follows.*only `0 7 \* \* \*`$/],
   [cron('0 7 * * * root cd /srv && make'), /^A command or a comment follows/],
   [cron('0 7 * * 1-5 # weekdays', 'kubernetes'), /^A command or a comment follows/],

@@ -2,6 +2,10 @@ import { DAY, SECOND } from '@batchwatch/clock';
 import { InputError } from '@batchwatch/contracts';
 import { Memo } from './memo.ts';
 
+/** `Intl` takes these, and means Dhaka by `BST` and Anchorage by `AST`. */
+const AMBIGUOUS = /^(ACT|ART|AST|BST|CST|ECT|IST|NST|SST)$/i;
+const FIX = 'Use a name such as Europe/Berlin or UTC';
+
 /** A time zone. A wall time is what its clocks show, counted in milliseconds as if it were UTC. */
 export class Zone {
   private readonly format: Intl.DateTimeFormat | undefined;
@@ -11,10 +15,12 @@ export class Zone {
 
   constructor(timeZone: string) {
     if (timeZone === 'UTC') return;
+    if (AMBIGUOUS.test(timeZone))
+      throw new InputError(`\`${timeZone}\` stands for several time zones. ${FIX}`);
     try {
       this.format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
     } catch {
-      throw new InputError(`\`${timeZone}\` is not a time zone. Use a name such as Europe/Berlin or UTC`);
+      throw new InputError(`\`${timeZone}\` is not a time zone. ${FIX}`);
     }
   }
 
