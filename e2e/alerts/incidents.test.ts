@@ -178,7 +178,7 @@ describe('a silence', () => {
       '11:00 reminder db-old TASK_FAILURE',
     ]);
     expect((await t.outcome()).notifications[3].message).toBe(
-      'It failed. It had been silenced by dba: upgrade.',
+      'It failed. It had been silenced by dba: upgrade',
     );
   });
 

@@ -1,3 +1,4 @@
+import type { Config } from '@batchwatch/config';
 import { STORED_PIPELINES } from '@batchwatch/contracts';
 import { type Context, pagesOf } from '@batchwatch/runtime';
 import { ofConfig, ofStored } from './graph/blueprints.ts';
@@ -5,19 +6,17 @@ import type { Blueprint } from './graph/pipeline.ts';
 
 /** The pipelines that people have written: those of the config, and then those that were posted. */
 export class Definitions {
-  private configured: { from: unknown; blueprints: Blueprint[] } | undefined;
+  private config: Config | undefined;
+  private configured: Blueprint[] = [];
   private readonly stored = new Map<string, { text: string; blueprint: Blueprint }>();
 
   constructor(private readonly context: Context) {}
 
   all(): Blueprint[] {
-    const { config } = this.context;
-    if (this.configured?.from !== config)
-      this.configured = { from: config, blueprints: config.pipelines.map(ofConfig) };
-    return [...this.configured.blueprints, ...[...this.stored.values()].map(({ blueprint }) => blueprint)];
+    return [...this.configured, ...[...this.stored.values()].map(({ blueprint }) => blueprint)];
   }
 
-  /** Reads these again, or all. Says whether any has changed. */
+  /** Reads the config again, and these posted ones or all. Says whether anything has changed. */
   async read(names?: string[]): Promise<boolean> {
     const { store } = this.context;
     const found = new Map<string, unknown>(
@@ -35,6 +34,9 @@ export class Definitions {
       if (posted === undefined) this.stored.delete(name);
       else this.stored.set(name, { text: JSON.stringify(posted), blueprint: ofStored(name, posted) });
     }
-    return changed.length > 0;
+    const { config } = this.context;
+    if (config === this.config) return changed.length > 0;
+    [this.config, this.configured] = [config, config.pipelines.map(ofConfig)];
+    return true;
   }
 }

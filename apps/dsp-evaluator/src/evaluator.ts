@@ -1,6 +1,15 @@
 import { MINUTE } from '@batchwatch/clock';
 import type { Finding, Outgoing, PipelineAction, TaskSnapshot } from '@batchwatch/contracts';
-import { Batcher, Context, type Entities, Leadership, Shelf, repeat, toNotifier } from '@batchwatch/runtime';
+import {
+  Batcher,
+  Context,
+  type Entities,
+  Errand,
+  Leadership,
+  Shelf,
+  repeat,
+  toNotifier,
+} from '@batchwatch/runtime';
 import { Inject, Injectable } from '@nestjs/common';
 import { Definitions } from './definitions.ts';
 import { Changes, Graph } from './graph/graph.ts';
@@ -9,7 +18,7 @@ import { type PipelineMessage, pipelines } from './pipelines.ts';
 import { Roles } from './roles.ts';
 import { TaskMail } from './task-mail.ts';
 
-/** Word of a changed definition is lost if the api dies just after storing it. */
+/** Word of a changed definition is lost if the api's process dies just after storing it, and ours lives on. */
 const REREAD_EVERY = MINUTE;
 const ROLES_AT_ONCE = { embedded: 40, shared: 500 };
 
@@ -23,8 +32,8 @@ export class Evaluator {
   /** One at a time, so that an older state is never stored over a newer. */
   private readonly commits = new Batcher<void, void>(() => this.commit());
   private readonly readings = new Batcher<string[] | undefined, void>((names) => this.redefine(names));
+  private readonly rereading: Errand;
   private unsent: Outgoing[] = [];
-  private isStopped = false;
   private stopRereading: (() => Promise<void>) | undefined;
 
   constructor(
@@ -37,32 +46,23 @@ export class Evaluator {
     this.taskMail = new TaskMail(
       new Roles(context.bus.shared ? ROLES_AT_ONCE.shared : ROLES_AT_ONCE.embedded),
     );
+    this.rereading = new Errand(context, 'apply the pipeline definitions', () =>
+      this.readings.add(undefined),
+    );
     this.nodes = new Shelf(context.store, 'nodes');
     this.shapes = new Shelf(context.store, 'shapes');
   }
 
   async onModuleInit(): Promise<void> {
-    const { context, graph, definitions } = this;
+    const { context, graph, rereading } = this;
     graph.restore(await this.nodes.load(), await this.shapes.load());
-    await definitions.read();
-    graph.declare(definitions.all());
-    await this.settle();
-    const logged = (work: Promise<void>): Promise<void> =>
-      work.catch((error: unknown) =>
-        context.log.warn({ err: error }, 'could not apply the pipeline definitions'),
-      );
-    if (context.store.shared)
-      this.stopRereading = repeat(context.clock, REREAD_EVERY, () => logged(this.readings.add(undefined)));
-    context.onReload(() => {
-      if (this.isStopped) return;
-      graph.declare(definitions.all());
-      void logged(this.settle());
-    });
+    await this.redefine([undefined]);
+    context.onReload(() => void rereading.run());
+    if (context.store.shared) this.stopRereading = repeat(context.clock, REREAD_EVERY, () => rereading.run());
   }
 
   async onModuleDestroy(): Promise<void> {
-    this.isStopped = true;
-    await this.stopRereading?.();
+    await Promise.all([this.stopRereading?.(), this.rereading.stop()]);
   }
 
   take(snapshots: TaskSnapshot[]): Promise<void> {

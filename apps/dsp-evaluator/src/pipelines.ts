@@ -1,11 +1,5 @@
 import { MINUTE, SECOND, isoTime } from '@batchwatch/clock';
-import {
-  type Outgoing,
-  type PipelineAction,
-  type PipelineView,
-  type Stability,
-  byWhom,
-} from '@batchwatch/contracts';
+import { type Outgoing, type PipelineAction, type PipelineView, byWhom } from '@batchwatch/contracts';
 import {
   type Context,
   type Decision,
@@ -18,8 +12,8 @@ import type { Graph } from './graph/graph.ts';
 import type { Pipeline } from './graph/pipeline.ts';
 import { type Alerts, alertsOf } from './pipeline-alerts.ts';
 import { type Assessment, assess } from './verdict/assess.ts';
-import { type Deadline, isMet } from './verdict/deadlines.ts';
-import { pathTo } from './verdict/forecast.ts';
+import type { Deadline } from './verdict/deadlines.ts';
+import { viewOf } from './verdict/view.ts';
 
 type Resolve = Extract<PipelineAction, { type: 'resolve' }>;
 export type PipelineMessage = { type: 'look' } | Resolve;
@@ -39,9 +33,6 @@ interface State {
   isGone?: true;
 }
 
-const HISTORY_KEPT = 100;
-const REASON_LENGTH = 300;
-const PATH_SHOWN = 200;
 /** How often a forecast that may be sliding toward a deadline is looked at, at most. */
 const CLOSEST_LOOK = 10 * SECOND;
 
@@ -169,47 +160,5 @@ function timersOf(
   return {
     wakeAt: first(now, [nextUpdate, mayPassAt, forecast && forecast.landsAt + 10 * MINUTE, ...holds]),
     deadline: first(readUpTo, [nextDeadline, updatedTill && updatedTill + maxAge, suspectedAt]),
-  };
-}
-
-function viewOf(
-  pipeline: Pipeline,
-  assessment: Assessment,
-  before: PipelineView | undefined,
-  now: number,
-): PipelineView {
-  const { state, reasons, forecast, deadlines } = assessment;
-  const history = before?.history ?? [];
-  const [last] = history;
-  const entry = {
-    at: isoTime(now),
-    state,
-    reason: reasons[0]?.slice(0, REASON_LENGTH).toWellFormed() ?? null,
-  };
-  // Every run takes a pipeline from fresh to updating and back, which would crowd out what matters.
-  const isStable = (each: Stability['state'] | undefined): boolean => each === 'fresh' || each === 'updating';
-  const isNews = isStable(state) ? !isStable(last?.state) : state !== last?.state;
-  return {
-    stability: {
-      featureName: pipeline.name,
-      stable: isStable(state),
-      updatedTill: isoTime(assessment.updatedTill),
-      nextUpdate: isoTime(assessment.nextUpdate),
-      failedTasks: assessment.failing.map(({ name }) => name).sort(),
-      state,
-      expectedAt: isoTime(forecast?.isGuess ? undefined : forecast?.landsAt),
-      reasons,
-      since: isNews ? entry.at : (last?.at ?? null),
-      nextDeadline: isoTime(assessment.nextDeadline),
-      atRisk: (assessment.slack ?? 0) < 0,
-      onTimeRate: deadlines.length > 0 ? deadlines.filter(isMet).length / deadlines.length : null,
-      owner: pipeline.blueprint.settings.owner ?? null,
-    },
-    leastLeft: forecast?.left ?? 0,
-    criticalPath: pathTo(forecast)
-      .slice(0, PATH_SHOWN)
-      .map(({ node }) => node.name),
-    deadlines: deadlines.map(({ due, landedAt }) => ({ due: isoTime(due), landedAt: isoTime(landedAt) })),
-    history: isNews ? [entry, ...history].slice(0, HISTORY_KEPT) : history,
   };
 }

@@ -58,14 +58,10 @@ export class TaskMail {
     if (finding.resolution !== null) this.told.delete(finding.episode);
     const closing = { ...finding, cause, holdUntil, revision: this.stamp };
     if (cause || finding.resolution === null) return closing;
-    const left = reachOf(node).filter((other) => other !== node && (other.facts.trouble ?? taintOf(other)));
-    const rest =
-      left.length > 0
-        ? ` Still to run again: ${listed(
-            left.map(({ name }) => name),
-            10,
-          )}.`
-        : '';
+    const left = reachOf(node)
+      .filter((other) => other !== node && (other.facts.trouble ?? taintOf(other)))
+      .map(({ name }) => name);
+    const rest = left.length > 0 ? ` Still to run again: ${listed(left, 10)}.` : '';
     return { ...closing, ...impactOf(node), resolution: finding.resolution + rest };
   }
 }

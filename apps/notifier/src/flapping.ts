@@ -20,7 +20,7 @@ interface Swing {
 }
 
 /** The recent swings of one subject. While it flaps, one incident, the carrier, speaks for them all. */
-export interface FlapState {
+interface FlapState {
   swings: Swing[];
   changedAt: number;
   carrier?: Finding;

@@ -41,7 +41,7 @@ export async function noSuchPipeline(context: Context, name: string): Promise<ne
   return noSuch('pipeline', name, [...(await Board.of(context).now()).keys()]);
 }
 
-export async function isDefined({ config, store }: Context, name: string): Promise<boolean> {
+async function isDefined({ config, store }: Context, name: string): Promise<boolean> {
   const [stored] = await store.read(STORED_PIPELINES, [name]);
   return Boolean(stored) || config.pipelines.some((pipeline) => pipeline.name === name);
 }

@@ -3,7 +3,7 @@ import { Context } from '@batchwatch/runtime';
 import { Controller, Inject, Param, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { soon, whoAndWhy, whoAndWhyOf } from '../by-hand.ts';
+import { applied, soon, whoAndWhy, whoAndWhyOf } from '../by-hand.ts';
 import { answerList, type ListAnswer, pageOf } from '../lists.ts';
 import { Route } from '../route.ts';
 import { catchingUp } from './catching-up.ts';
@@ -20,7 +20,7 @@ export type PipelineHistory = z.infer<typeof history>;
 const resolved = z.object({
   by: z.string(),
   reason: z.string().nullable(),
-  applied: z.boolean().describe('It shows already. If not, it is durable and will be acted on'),
+  applied,
   pipeline: stability,
 });
 export type PipelineResolved = z.infer<typeof resolved>;

@@ -1,7 +1,7 @@
 import type { Link } from '@batchwatch/contracts';
 import { inputsFirst } from '@batchwatch/graph';
 
-export interface Joined {
+interface Joined {
   links: Link[];
   /** Inputs first. */
   order: string[];

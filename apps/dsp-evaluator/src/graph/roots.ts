@@ -32,7 +32,7 @@ function asRoot(node: Node): Root | undefined {
 }
 
 /** The trouble that a task passes on: what it suffers from, and its own unless that followed from it. */
-export function passedOn(node: Node): Root[] {
+function passedOn(node: Node): Root[] {
   const own = asRoot(node);
   return own && own.from < (node.roots[0]?.from ?? Infinity) ? [own, ...node.roots] : node.roots;
 }

@@ -8,7 +8,7 @@ export interface Deadline {
   landedAt: number | null;
 }
 
-export const DEADLINES_KEPT = 100;
+const DEADLINES_KEPT = 100;
 const EARLY = 2 * MINUTE;
 
 /** Which outputs have landed for which deadline. */

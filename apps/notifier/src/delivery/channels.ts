@@ -15,7 +15,7 @@ import { type Failure, channelProblem, reportAt } from './channel-trouble.ts';
 import { type Outcome, deliver } from './deliver.ts';
 
 /** One channel sends one message at a time, whichever replica does it. */
-export interface ChannelState {
+interface ChannelState {
   name: string;
   /** From when there is something to send. */
   mailAt: number | null;

@@ -4,7 +4,7 @@ import { senderOf } from '../senders/index.ts';
 import { SendError } from '../senders/sender.ts';
 import { Mailbox, type Unsent } from './mailbox.ts';
 
-export const LETTERS_A_TURN = 1000;
+const LETTERS_A_TURN = 1000;
 /** A turn ends well within its lease, so that a replica which has lost that does not send on. */
 const TURN = 2 * SECOND;
 

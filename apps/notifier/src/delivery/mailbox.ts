@@ -1,7 +1,7 @@
 import { DAY, MINUTE, isoTime } from '@batchwatch/clock';
 import { type Delivery, letterKey, mailboxOf } from '@batchwatch/contracts';
 import type { Store, Stored } from '@batchwatch/store';
-import type { Mail } from '../incidents/state.ts';
+import type { Mail } from '../senders/sender.ts';
 
 const RETRY_REFUSED_AFTER = MINUTE;
 const GIVE_UP_AFTER = DAY;

@@ -2,8 +2,8 @@ import { type Notification, letterKey } from '@batchwatch/contracts';
 import { Batcher, Context, type Entities, pagesOf } from '@batchwatch/runtime';
 import type { Store } from '@batchwatch/store';
 import { Inject, Injectable } from '@nestjs/common';
-import type { Mail } from '../incidents/state.ts';
 import { senderOf } from '../senders/index.ts';
+import type { Mail } from '../senders/sender.ts';
 import { type ChannelMessage, channels } from './channels.ts';
 import { Mailbox } from './mailbox.ts';
 

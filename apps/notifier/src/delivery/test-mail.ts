@@ -1,7 +1,8 @@
 import type { Config } from '@batchwatch/config';
-import type { AlertAction } from '@batchwatch/contracts';
-import { type Mail, UNHEARD, byWhom } from '../incidents/state.ts';
+import { type AlertAction, byWhom } from '@batchwatch/contracts';
+import { UNHEARD } from '../incidents/state.ts';
 import { notificationOf } from '../incidents/views.ts';
+import type { Mail } from '../senders/sender.ts';
 
 export function testMail({ id, channel, signature }: AlertAction & { type: 'test' }, config: Config): Mail {
   const since = Date.parse(signature.at);

@@ -2,9 +2,10 @@ import { SECOND, isoTime } from '@batchwatch/clock';
 import { type Incident, type Outgoing, incidentChange } from '@batchwatch/contracts';
 import type { Context, Decision, Entity } from '@batchwatch/runtime';
 import type { PostOffice } from '../delivery/post-office.ts';
+import type { Mail } from '../senders/sender.ts';
 import type { Windows } from '../windows.ts';
 import { News, type Setting } from './news.ts';
-import { type IncidentMessage, type IncidentState, type Mail, UNHEARD, absorbed } from './state.ts';
+import { type IncidentMessage, type IncidentState, UNHEARD, absorbed } from './state.ts';
 import { incidentOf, notificationOf } from './views.ts';
 
 const REPOST_AFTER = SECOND;

@@ -7,10 +7,11 @@ import {
   recipientsOf,
   silences,
 } from '@batchwatch/config';
-import type { Finding, Notification } from '@batchwatch/contracts';
+import { type Finding, type Notification, byWhom } from '@batchwatch/contracts';
 import { failingChannel } from '../delivery/channel-trouble.ts';
+import type { Mail } from '../senders/sender.ts';
 import { labelsOfMiss, reportsOf } from './missed.ts';
-import { type IncidentState, MISSED, type Mail, type Miss, byWhom, endingOf } from './state.ts';
+import { type IncidentState, MISSED, type Miss, endingOf } from './state.ts';
 
 const FIRST_RECHECK = 10 * SECOND;
 const MAX_UNPOSTED = 5;

@@ -1,10 +1,5 @@
-import {
-  type Finding,
-  type Incident,
-  type Notification,
-  type Signature,
-  isNewer,
-} from '@batchwatch/contracts';
+import { type Finding, type Incident, type Signature, byWhom, isNewer } from '@batchwatch/contracts';
+import type { Mail } from '../senders/sender.ts';
 
 export const MISSED = 'DEADLINE_MISSED';
 
@@ -57,15 +52,7 @@ export interface Miss {
   heardOn?: string[];
 }
 
-export interface Mail {
-  notification: Notification;
-  /** It only marks an alert as acknowledged, where a channel can show that. */
-  isAck?: boolean;
-  /** It tells of harm that the trouble has done, and the trouble itself is as it was. */
-  isHarm?: boolean;
-}
-
-export interface Consequence {
+interface Consequence {
   finding: Finding;
   heardOn?: Miss['heardOn'];
 }
@@ -162,9 +149,6 @@ function explaining(state: IncidentState, { finding, heardOn }: Consequence): In
     missed: isNews ? [...state.missed, miss].slice(-MAX_MISSED) : state.missed,
   };
 }
-
-export const byWhom = (deed: string, { by, reason }: Pick<Signature, 'by' | 'reason'>): string =>
-  `${deed} by ${by}${reason ? `: ${reason.replace(/\.$/, '')}` : ''}.`;
 
 /** How it ended for those who follow it, or null while it is open. */
 export function endingOf({ closed }: IncidentState, { subject, cause, resolution }: Finding): string | null {

@@ -1,8 +1,7 @@
 import type { Channel } from '@batchwatch/config';
 import { type Notification, cut } from '@batchwatch/contracts';
-import type { Mail } from '../incidents/state.ts';
 import { discard, request, under } from './http.ts';
-import type { Sender } from './sender.ts';
+import type { Mail, Sender } from './sender.ts';
 import { linksOf, titleOf } from './wording.ts';
 
 /** PagerDuty takes 120 events a minute on one key. */

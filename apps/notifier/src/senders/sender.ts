@@ -1,8 +1,15 @@
 import { HOUR, SECOND } from '@batchwatch/clock';
-import { messageOf } from '@batchwatch/contracts';
-import type { Mail } from '../incidents/state.ts';
+import { type Notification, messageOf } from '@batchwatch/contracts';
 
 export const SEND_TIMEOUT = 10 * SECOND;
+
+export interface Mail {
+  notification: Notification;
+  /** It only marks an alert as acknowledged, where a channel can show that. */
+  isAck?: boolean;
+  /** It tells of harm that the trouble has done, and the trouble itself is as it was. */
+  isHarm?: boolean;
+}
 
 export interface Message {
   /** The mail that it stands for. */

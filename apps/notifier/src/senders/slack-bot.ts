@@ -1,9 +1,8 @@
 import type { Channel } from '@batchwatch/config';
-import type { Notification } from '@batchwatch/contracts';
+import { type Notification, byWhom } from '@batchwatch/contracts';
 import type { Store, Stored } from '@batchwatch/store';
-import { type Mail, byWhom } from '../incidents/state.ts';
 import { request, under } from './http.ts';
-import { type Fault, SendError, type Sender } from './sender.ts';
+import { type Fault, type Mail, SendError, type Sender } from './sender.ts';
 import { SLACK_GAP, inFull, slackMessage } from './slack-message.ts';
 
 /** Slack allows about 50 edits a minute. */

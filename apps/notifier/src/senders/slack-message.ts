@@ -2,7 +2,7 @@ import { SECOND } from '@batchwatch/clock';
 import { type Notification, cut } from '@batchwatch/contracts';
 import { groupBy } from '@batchwatch/runtime';
 import type { IncomingWebhookSendArguments } from '@slack/webhook';
-import type { Mail } from '../incidents/state.ts';
+import type { Mail } from './sender.ts';
 import { factsOf, headline, label, linksOf } from './wording.ts';
 
 type Block = NonNullable<IncomingWebhookSendArguments['blocks']>[number];

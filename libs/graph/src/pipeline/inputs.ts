@@ -3,7 +3,7 @@ import type { InputFault, JudgedRun, Link, NodeView } from '@batchwatch/contract
 export type Input = Pick<NodeView, 'runs' | 'knownFrom' | 'facts'>;
 
 /** What an input had to offer at some time. */
-export interface Offer {
+interface Offer {
   why?: InputFault['why'];
   /** The run that was read. Absent if there is a fault, or if the input was not owed. */
   run?: JudgedRun;

@@ -5,8 +5,8 @@ import { parseComposed } from '../composed/parse.ts';
 import { cycleAmong, describeCycle } from './cycles.ts';
 import { alwaysReached } from './routing.ts';
 
-export const MAX_PIPELINE_TASKS = 10_000;
-export const MAX_PIPELINE_LINKS = 50_000;
+const MAX_PIPELINE_TASKS = 10_000;
+const MAX_PIPELINE_LINKS = 50_000;
 
 export interface TreeNode {
   name: string;
