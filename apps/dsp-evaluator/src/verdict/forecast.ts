@@ -20,7 +20,7 @@ export interface Forecast {
   after?: Forecast;
 }
 
-/** A task without a schedule that has left new input lying for this long is not started by it. */
+/** A task without a schedule that has had all its input for this long is not started by it. */
 const PATIENCE = HOUR;
 
 const lastBy = <T>(values: T[], measure: (value: T) => number): T | undefined =>
@@ -88,12 +88,22 @@ export class Forecasts {
     };
   }
 
+  /** An input that landed early is not left lying while another is still to come, or has only just landed. */
+  private leavesLying(inputs: Node['inputs'], readAt: number): boolean {
+    return inputs.every(({ node, link }) => {
+      const { advancedAt } = node.digest();
+      return link.mayBeRunning || (advancedAt > readAt ? advancedAt <= this.now - PATIENCE : !this.of(node));
+    });
+  }
+
   /** The landings that a task needs before it can bring anything new. Undefined if one will never come. */
   private waitsOf(node: Node, inputs: Node['inputs'], isScheduled: boolean): Forecast[] | undefined {
     const lastRead = node.runs.findLast(
       ({ result, fault, backfill }) => result === 'good' && !fault && !backfill,
     );
-    const since = Math.max(lastRead?.start ?? 0, isScheduled ? 0 : this.now - PATIENCE);
+    const readAt = lastRead?.start ?? 0;
+    const since =
+      isScheduled || !this.leavesLying(inputs, readAt) ? readAt : Math.max(readAt, this.now - PATIENCE);
     const [needed, coming]: [Forecast[], Forecast[]] = [[], []];
     let hasNew = false;
     for (const input of inputs) {
