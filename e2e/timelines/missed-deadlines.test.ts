@@ -22,6 +22,13 @@ describe('a missed deadline is told once', () => {
     ]);
   });
 
+  it('when its cause is found stuck at that very time', async () => {
+    const t = await watch(P);
+    await t.at('07:00', started('load'));
+    await t.at('10:00');
+    expect(await t.told()).toEqual(['09:00 opened load STUCK', '09:00 updated load DEADLINE_MISSED']);
+  });
+
   it('when one of two causes clears', async () => {
     const t = await watch({ ...P, needs: { report: ['load', 'rates'] } });
     await t.at('07:00', failed('load'));
@@ -80,6 +87,15 @@ describe('a missed deadline is not lost', () => {
     expect(await misses(t)).toEqual(['09:00 updated report DEADLINE_MISSED']);
   });
 
+  it('behind a run that only seemed to be on bad input', async () => {
+    const t = await watch(P);
+    await t.at('08:00', started('load'));
+    await t.at('08:59:50', started('report'));
+    await t.at('09:00:05', succeeded('load', { eventTime: '08:59:40' }));
+    await t.at('09:01');
+    expect(await misses(t)).toEqual(['09:00:05 opened P DEADLINE_MISSED']);
+  });
+
   it('behind a batch run that was cancelled', async () => {
     const t = await watch({ ...P, needs: { report: ['campaign:sale'] } });
     const batch = { type: 'batch', campaignId: 'sale', runId: '1', expected: 2 };
@@ -98,7 +114,7 @@ describe('a missed deadline is not lost', () => {
     expect((await t.outcome()).notifications.at(-1)).toMatchObject({
       at: expect.stringContaining('09:40'),
       kind: 'opened',
-      message: expect.stringMatching(/has not landed. It has outlasted the incident of load.$/),
+      message: expect.stringMatching(/has not landed. Until now it was counted under the incident of load.$/),
     });
   });
 });
@@ -139,4 +155,20 @@ describe('a deadline that is told on its cause', () => {
     await t.at('11:00');
     expect(await misses(t)).toEqual(['10:00 updated load DEADLINE_MISSED']);
   });
+});
+
+it('puts no deadline at risk when a task waits for the later of two inputs, hours apart', async () => {
+  const tasks = [
+    { name: 'early', schedule: '0 1 * * *' },
+    { name: 'late', schedule: '0 5 * * *' },
+  ];
+  const t = await watch({ ...P, needs: { report: ['early', 'late'] } }, { tasks });
+  for (const day of ['04', '05']) {
+    const at = (clock, ...events) => t.at(`2027-01-${day}T${clock}Z`, events);
+    await at('01:00', succeeded('early'));
+    await at('05:00', started('late'));
+    await at('05:10', succeeded('late'));
+    await at('05:11', succeeded('report'));
+  }
+  expect(await t.told()).toEqual([]);
 });

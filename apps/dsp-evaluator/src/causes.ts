@@ -61,14 +61,12 @@ function byStep(runner: Node): Explanation {
     : {};
 }
 
-/** Whether some task upstream had a deadline by this time, and has not said how that went. */
-export function awaitsWord(node: Node, time: number): boolean {
-  const upstream = new Set([node]);
-  for (const { inputs } of upstream) {
-    for (const input of inputs) {
-      if ((input.node.deadline ?? Infinity) <= time) return true;
-      upstream.add(input.node);
-    }
+/** Whether one of these tasks, or one upstream, had a deadline by this time and has not said how that went. */
+export function awaitsWord(nodes: Node[], time: number): boolean {
+  const upstream = new Set(nodes);
+  for (const { deadline, inputs } of upstream) {
+    if ((deadline ?? Infinity) <= time) return true;
+    for (const input of inputs) upstream.add(input.node);
   }
   return false;
 }

@@ -1,6 +1,6 @@
-import { SECOND } from '@batchwatch/clock';
+import { MINUTE, SECOND } from '@batchwatch/clock';
 import type { Finding } from '@batchwatch/contracts';
-import { type Explanation, GRACE, announced } from './causes.ts';
+import { type Explanation, GRACE, announced, awaitsWord } from './causes.ts';
 import { lastFinished, openRun, taintOf } from './graph/judge.ts';
 import type { Node, Root } from './graph/node.ts';
 import type { Pipeline } from './graph/pipeline.ts';
@@ -76,7 +76,7 @@ function sinceBefore(
   if (!before) return explain(Infinity);
   const early = explain(since);
   const later = !early.cause && isQuiet(before, now) && explain(Infinity).cause;
-  return later ? { cause: { name: later.name } } : early;
+  return later ? { cause: later } : early;
 }
 
 /** What was explained until now gets time to be mended, and more while that is under way. */
@@ -124,6 +124,13 @@ export function explainConcern(
     isIncorrect
       ? ofIncorrect(pipeline, assessment.tainted, begunBy, now)
       : ofLateness(pipeline, assessment, finding, graver.finding, begunBy);
-  const mending = isIncorrect ? assessment.tainted : laggingSince(pipeline, finding.since);
-  return behind(graver.heldUntil, withGrace(sinceBefore(explain, since, last, now), last, mending, now), now);
+  // A short hold is for word to arrive, and no run prolongs it.
+  const isInGrace = (last?.holdUntil ?? 0) > now + MINUTE;
+  const mending = isIncorrect ? assessment.tainted : isInGrace ? laggingSince(pipeline, finding.since) : [];
+  const own = withGrace(sinceBefore(explain, since, last, now), last, mending, now);
+  const explanation = behind(graver.heldUntil, own, now);
+  if (isIncorrect || isQuiet(explanation, now)) return explanation;
+  // A task whose own time is up too may be about to say that it is the cause.
+  const holdUntil = last ? Math.min(last.holdUntil ?? 0, now + HEAD_START) : now + HEAD_START;
+  return holdUntil > now && awaitsWord(pipeline.members, now) ? { holdUntil } : explanation;
 }

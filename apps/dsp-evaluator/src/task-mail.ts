@@ -40,7 +40,8 @@ export class TaskMail {
     const told: Told = { version: finding.version, ...explain(node, finding) };
     const mayWait = finding.reason === 'NOT_STARTED' && !told.cause && !told.holdUntil;
     const waitingSince = before ? before.waitingSince : now;
-    if (mayWait && waitingSince && now < waitingSince + SECOND && awaitsWord(node, finding.since)) {
+    const inputs = node.inputs.map((input) => input.node);
+    if (mayWait && waitingSince && now < waitingSince + SECOND && awaitsWord(inputs, finding.since)) {
       Object.assign(told, { holdUntil: waitingSince + SECOND, waitingSince });
       this.waiting.add(node);
     }

@@ -106,8 +106,9 @@ export class News {
     const lifted = state.silenced;
     state.silenced = null;
     const message = withNote(finding.message, lifted ? byWhom('It had been silenced', lifted) : undefined);
-    const outlasts = state.lastCause && `It has outlasted the incident of ${state.lastCause.name}.`;
-    if (!state.heard) this.tell('opened', withNote(message, outlasts));
+    const whyNow =
+      state.lastCause && `Until now it was counted under the incident of ${state.lastCause.name}.`;
+    if (!state.heard) this.tell('opened', withNote(message, whyNow));
     else if (!this.announceChange() && lifted && !state.acknowledged)
       this.tell('reminder', `${this.age()} ${message}`);
     // Each notification is stored until it is posted, so in a flood the rest wait for that.
