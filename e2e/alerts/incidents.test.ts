@@ -152,6 +152,19 @@ describe('routes', () => {
     expect(hooks.heard('rest')).toEqual(['notice stray NEWS']);
   });
 
+  it('reach the owner of the last of many pipelines that one failure harms', async () => {
+    const hooks = await startHooks('data', 'sales');
+    const routes = ['data', 'sales'].map((owner) => ({ when: { owner }, to: owner }));
+    const pipelines = Array.from({ length: 120 }, (_, at) => ({
+      name: `P${100 + at}`,
+      owner: at < 119 ? 'data' : 'sales',
+      needs: { [`report-${at}`]: 'load' },
+    }));
+    const t = await having({ channels: hooks.channels, routes, pipelines });
+    await t.at('09:01', failed('load'));
+    expect(hooks.heard('sales')).toEqual(['opened load TASK_FAILURE']);
+  });
+
   it('must name channels that exist', async () => {
     const channels = [{ name: 'oncall', webhook: 'http://127.0.0.1/unused' }];
     await expect(having({ channels, routes: [{ to: 'oncal' }] })).rejects.toThrow('Did you mean `oncall`?');

@@ -1,5 +1,6 @@
 import { isoTime } from '@batchwatch/clock';
 import type { AffectedPipeline, Finding } from '@batchwatch/contracts';
+import { groupBy } from '@batchwatch/runtime';
 import type { Node } from './graph/node.ts';
 import type { Pipeline } from './graph/pipeline.ts';
 import { updatedTillOf } from './verdict/assess.ts';
@@ -20,12 +21,22 @@ export function affectedPipeline(pipeline: Pipeline): AffectedPipeline {
   return { name: pipeline.name, updatedTill, owner, tags, severity, runbook };
 }
 
+/** Routes choose by these, so of too many, one of each owner, tags and severity comes first. */
+function sampleOf(pipelines: Pipeline[]): Pipeline[] {
+  if (pipelines.length <= PIPELINES_TOLD) return pipelines;
+  const alike = groupBy(pipelines, ({ blueprint: { settings } }) =>
+    [settings.owner, settings.tags, settings.severity].join(),
+  );
+  const firsts = [...alike.values()].map(([first]) => first!);
+  return [...new Set([...firsts, ...pipelines])].slice(0, PIPELINES_TOLD);
+}
+
 /** What trouble with a task touches. */
 export function impactOf(node: Node): Pick<Finding, 'affected' | 'pipelines'> {
   const reach = reachOf(node);
   const pipelines = [...new Set(reach.flatMap((each) => each.pipelines))];
   return {
     affected: [...new Set([...pipelines, ...reach.slice(1)].map(({ name }) => name))].slice(0, NAMES_TOLD),
-    pipelines: pipelines.slice(0, PIPELINES_TOLD).map(affectedPipeline),
+    pipelines: sampleOf(pipelines).map(affectedPipeline),
   };
 }
