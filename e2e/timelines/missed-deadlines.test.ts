@@ -146,6 +146,17 @@ describe('a deadline that is told on its cause', () => {
     expect(heard('pager')).toEqual(paged);
   });
 
+  it('escalates by its own route, counted from when it was told', async () => {
+    const hooks = await startHooks('chat', 'pager');
+    const escalate = { after: '15m', to: 'pager' };
+    const routes = [{ to: 'chat' }, { when: { reason: 'DEADLINE_MISSED' }, to: 'chat', escalate }];
+    const t = await watch(P, { channels: hooks.channels, routes });
+    await t.at('07:00', failed('load'));
+    await t.at('10:00');
+    expect((await t.told()).slice(2)).toEqual(['09:15 reminder load DEADLINE_MISSED']);
+    expect(hooks.heard('pager')).toEqual(['reminder load DEADLINE_MISSED']);
+  });
+
   it('waits for a silence of its own', async () => {
     const t = await watch([P, { name: 'Q', needs: { mail: ['load'] } }]);
     await t.at('07:00', failed('load'));

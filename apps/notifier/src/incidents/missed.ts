@@ -1,4 +1,4 @@
-import { type Config, type Labels, labelsOf, recipientsOf } from '@batchwatch/config';
+import { type Config, type Labels, type Recipients, labelsOf, recipientsOf } from '@batchwatch/config';
 import type { Finding } from '@batchwatch/contracts';
 import { groupBy } from '@batchwatch/runtime';
 import type { Store } from '@batchwatch/store';
@@ -17,11 +17,11 @@ export function labelsOfMiss(config: Config, cause: Finding, { pipeline = '' }: 
   ];
 }
 
-/** The channels of the routes that ask for a miss. Those for all the rest have its cause already. */
-function askedFor(config: Config, labels: Labels): string[] {
-  const { channels, routes } = recipientsOf(config, labels);
-  return routes.some((index) => !config.routes[index]?.otherwise) ? channels : [];
-}
+/** By the routes that ask for a miss. Those for all the rest have its cause already. */
+export const recipientsOfMiss = (config: Config, cause: Finding, miss: Miss): Recipients[] =>
+  labelsOfMiss(config, cause, miss)
+    .map((labels) => recipientsOf(config, labels))
+    .filter(({ routes }) => routes.some((index) => !config.routes[index]?.otherwise));
 
 /** One message for all the misses that the same channels must hear of. */
 export function reportsOf(
@@ -31,7 +31,7 @@ export function reportsOf(
   config: Config,
 ): { message: string; channels: string[] }[] {
   const news = misses.flatMap((miss) => {
-    const asking = labelsOfMiss(config, cause, miss).flatMap((labels) => askedFor(config, labels));
+    const asking = recipientsOfMiss(config, cause, miss).flatMap(({ channels }) => channels);
     // A channel that has heard of it is told again only to have it follow this incident.
     const channels = [...new Set([...following, ...asking])].filter(
       (name) => !(following.includes(name) && miss.heardOn?.includes(name)),

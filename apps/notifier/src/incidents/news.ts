@@ -10,7 +10,7 @@ import {
 import { type Finding, type Notification, byWhom } from '@batchwatch/contracts';
 import { failingChannel } from '../delivery/channel-trouble.ts';
 import type { Mail } from '../senders/sender.ts';
-import { labelsOfMiss, reportsOf } from './missed.ts';
+import { labelsOfMiss, recipientsOfMiss, reportsOf } from './missed.ts';
 import { type IncidentState, MISSED, type Miss, endingOf } from './state.ts';
 
 const FIRST_RECHECK = 10 * SECOND;
@@ -136,7 +136,7 @@ export class News {
       this.tell(kind, report.message, { ...report, reason: MISSED, isHarm: true });
     const told = new Set(misses);
     state.missed = state.missed.map((miss) =>
-      told.has(miss) ? { episode: miss.episode, message: null } : miss,
+      told.has(miss) ? { ...miss, message: null, heardOn: undefined, toldAt: this.setting.now } : miss,
     );
   }
 
@@ -168,17 +168,32 @@ export class News {
   private pursue(): void {
     const { state, finding } = this;
     const { config, now } = this.setting;
-    for (const { after, to } of this.recipients.escalations) {
-      const channels = to.filter((channel) => !state.told.includes(channel));
-      if (channels.length === 0 || !this.isDue((state.heard?.firstAt ?? now) + after)) continue;
-      const message = `Nobody has acknowledged this within ${formatDuration(after)}. ${finding.message}`;
-      this.pieces.push({ kind: 'reminder', reason: finding.reason, message, channels });
-      state.told = [...state.told, ...channels];
+    this.escalate(this.recipients, state.heard?.firstAt ?? now, finding);
+    for (const miss of state.missed) {
+      if (!miss.toldAt) continue;
+      const message = `Pipeline ${miss.pipeline} has missed its deadline. ${finding.message}`;
+      for (const recipients of recipientsOfMiss(config, finding, miss))
+        this.escalate(recipients, miss.toldAt, { reason: MISSED, message });
     }
     const { remindEvery } = config.alerts;
     if (remindEvery === 0 || !this.isDue((state.heard?.lastAt ?? now) + remindEvery)) return;
     this.tell('reminder', `${this.age()} ${finding.message}`);
     this.wakeBy(now + remindEvery);
+  }
+
+  private escalate(
+    { escalations }: Recipients,
+    toldAt: number,
+    trouble: Pick<Piece, 'reason' | 'message'>,
+  ): void {
+    const { state } = this;
+    for (const { after, to } of escalations) {
+      const channels = to.filter((channel) => !state.told.includes(channel));
+      if (channels.length === 0 || !this.isDue(toldAt + after)) continue;
+      const message = `Nobody has acknowledged this within ${formatDuration(after)}. ${trouble.message}`;
+      this.pieces.push({ kind: 'reminder', reason: trouble.reason, message, channels });
+      state.told = [...state.told, ...channels];
+    }
   }
 
   private age(): string {

@@ -48,6 +48,7 @@ export interface Miss {
   pipeline?: string;
   /** Null once it has been told. */
   message: string | null;
+  toldAt?: number;
   /** The channels, if another incident has told it already. */
   heardOn?: string[];
 }
