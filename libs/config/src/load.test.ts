@@ -217,8 +217,9 @@ describe('limits', () => {
 
   test.each([
     ['size', '#'.repeat(MAX_BYTES + 1), 'larger than 16 MB'],
-    ['brackets, before they are parsed', `tasks: ${'['.repeat(8e6)}`, ':1:1: The file nests deeper'],
-    ['entries', `tasks: [${'a,'.repeat(200_001)}]`, 'more than 200000 entries'],
+    ['brackets, before they are parsed', `tasks: ${'['.repeat(1.9e6)}`, ':1:209: The file nests deeper'],
+    ['dashes, before they are parsed', `tasks:\n${'- '.repeat(9e5)}`, ':2:402: The file nests deeper'],
+    ['a list, before it is parsed', `tasks: [${'a,'.repeat(9e5)}]`, ':1:8: This list or section has more'],
     ['aliases', `x-0: &a0 {}\n${bomb((twice) => `[${twice}]`)}\nchannels: *a40`, 'more than 2000000 values'],
     [
       'merges',
@@ -230,6 +231,16 @@ describe('limits', () => {
     ['nested brackets', `channels: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, 'deeper than 200 levels'],
     ['nested dashes', `channels:\n${'- '.repeat(20_000)}a\ntimezone: UTC`, 'deeper than 200 levels'],
   ])('%s', (_, text, problem) => expect(mistakes(text).join()).toContain(problem));
+
+  test('a file of another kind is not read to its end', () => {
+    expect(mistakes('{"task":"a"}\n'.repeat(100_000)).length).toBeLessThan(100);
+  });
+
+  test('a file may nest 200 levels, and no more', () => {
+    const nested = (levels) => `x-a: &a ${'['.repeat(levels - 1)}${']'.repeat(levels - 1)}`;
+    expect(mistakes(nested(200))).toEqual([]);
+    expect(mistakes(nested(201)).join()).toContain('deeper than 200 levels');
+  });
 
   test('10,000 entries may share an anchor', () => {
     const entries = Array.from({ length: 10_000 }, (_, n) => `  - { <<: *hook, name: ${n} }`);

@@ -53,6 +53,7 @@ export class CsvSplitter extends LineSplitter {
     const { line, text } = next;
     const [first] = this.#open;
     if (first) return this.#continue(first, next);
+    if (text === '') return;
     if (!this.#header) {
       if (headerDelimiter(text)) this.#header = new Header(this.#cells(text));
     } else if (isTooLong(text)) this.#rows.push({ line, error: TOO_LONG });

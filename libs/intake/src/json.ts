@@ -22,6 +22,11 @@ function lostDigits(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (depth === MAX_NESTING) throw new InputError(`nested more than ${MAX_NESTING} levels deep`);
   let lost = false;
+  if (Array.isArray(value)) {
+    // `in` would make a string of every index.
+    for (const child of value) if (lostDigits(child, depth + 1)) lost = true;
+    return lost;
+  }
   for (const key in value) {
     const child = (value as Record<string, unknown>)[key];
     if (typeof child !== 'string' && lostDigits(child, depth + 1)) lost = true;
