@@ -1,6 +1,5 @@
 export { readColumnLineage } from './column-lineage.ts';
 export { type Event, eventLine, readEvent, type RecordEvent } from './event.ts';
-export { fitJobs } from './jobs.ts';
 export { parseJson } from './json.ts';
 export { lineageEventsIn, type LineageReport, readLineage } from './lineage.ts';
 export { type Entry, MAX_LINE_BYTES } from './lines.ts';

@@ -32,7 +32,7 @@ export class JsonSplitter implements Splitter {
       } else if (this.#inString) {
         this.#inString = this.#escaped || char !== '"';
         this.#escaped = !this.#escaped && char === '\\';
-      } else if (char !== ' ' && char !== '\t') {
+      } else if (char !== ' ' && char !== '\t' && char !== '\uFEFF') {
         const endsBareValue = this.#depth === 0 && (char === ',' || char === ']' || char === '{');
         // An object where a key belongs: the one before it was never closed.
         const startsNext = char === '{' && this.#depth === 1 && this.#previous !== ':' && this.#isObject;

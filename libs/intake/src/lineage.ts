@@ -36,7 +36,7 @@ export async function lineageEventsIn(input: Input, metering: Metering): Promise
   try {
     const json = await text(textOf(input, metering));
     refuseDense(json);
-    const value = parseJson(json);
+    const value = parseJson(json.trim());
     return Array.isArray(value) ? (value as unknown[]) : [value];
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;

@@ -45,7 +45,7 @@ export class NdjsonSplitter extends LineSplitter {
     const entries: Entry[] = [];
     let line = firstLine;
     for (const text of lines) {
-      // Trimming also drops the byte order marks inside files that were joined.
+      // A byte order mark counts as space, since files that were joined have them anywhere.
       const json = text.trim();
       if (isTooLong(text)) entries.push({ line, error: TOO_LONG });
       else if (json !== '') entries.push({ line, json });

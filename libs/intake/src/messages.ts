@@ -31,9 +31,8 @@ export function readRecords(
     const fields = fieldsIn(body, message.attributes, mapping.fields);
     if (mapping.source || isAbsent(fields.source)) fields.source = mapping.source ?? source;
     const contacts = contactsIn(body, mapping.contacts);
-    for (const entry of contacts?.map((contact) => withContact(fields, contact, mapping.fields)) ?? [
-      fields,
-    ]) {
+    const entries = contacts?.map((contact) => withContact(fields, contact, mapping.fields)) ?? [fields];
+    for (const entry of entries) {
       try {
         if (contacts && isAbsent(entry.contactId))
           throw new InputError('an element of the contacts has no contactId');

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_LINE_BYTES, readEvents, TooLargeError } from './index.ts';
+import { lineageEventsIn, MAX_LINE_BYTES, readEvents, TooLargeError } from './index.ts';
 
 async function read(content, size = Infinity, options = {}) {
   const bytes = Buffer.from(content);
@@ -37,6 +37,11 @@ test.each([
     '['.repeat(1e5),
     'x'.repeat(3e6),
   ].map((first) => [`a first line of ${first.slice(0, 12)}`, `${first}\n${A}\n${B}\n`, '1:! 2:a 3:b']),
+  ['arrays that were joined', `\uFEFF[\n${A}\n]\n\uFEFF[\n${B}\n]`, '1:a 2:b'],
+  ['a marked array on one line', `\uFEFF[${A},${B}]`, '1:a 2:b'],
+  ['a marked object of many lines', `\uFEFF${JSON.stringify(JSON.parse(A), null, 2)}`, '1:a'],
+  ['a marked header in quotes', '\uFEFF"campaignId","contactId"\nc,a', '2:a'],
+  ['a mark alone', '\uFEFF', ''],
   ['bad elements', `[7,${A},"],",{"a":},${B}]`, '1:! 2:a 3:! 4:! 5:b'],
   ['an element that is never closed', `[\n${A.slice(0, -1)},\n${B}\n]`, '1:! 2:b'],
   ['a comment above an array', `// export\n[\n  ${A},\n  ${B}\n]`, '1:! 1:a 2:b'],
@@ -79,6 +84,10 @@ test.each([
 test('a quoted stack trace stays one cell, also where a line of it has the width of a row', async () => {
   const message = 'Error\n  at load(a, b, c)\n  at main';
   expect(await read(`task,status,message\nload,failed,"${message}"`)).toMatchObject([{ event: { message } }]);
+});
+
+test('OpenLineage may start with a byte order mark', async () => {
+  expect(await lineageEventsIn(Readable.from(['\uFEFF{"job":1}']), {})).toEqual([{ job: 1 }]);
 });
 
 test('the nulls of a database export are empty cells', async () => {

@@ -5,7 +5,7 @@ import { readEntry, type ReadLine } from './read-entry.ts';
 import { TooLargeError } from './refusal.ts';
 import { type Input, type Metering, textOf } from './text.ts';
 
-export interface ReadOptions extends Metering {
+interface ReadOptions extends Metering {
   /** Skips telling the format from the content. */
   format?: 'ndjson';
 }

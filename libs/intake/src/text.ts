@@ -43,14 +43,14 @@ async function* unzipped(input: Input): AsyncIterable<Buffer> {
   else yield* pipeline(whole(), createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined);
 }
 
-/** The input as text in small chunks, unzipped, with `\n` for every kind of line end and no byte order mark. */
+/** The input as text in small chunks, unzipped, with `\n` for every kind of line end. */
 export async function* textOf(
   input: Input,
   { maxBytes = Infinity, onRead }: Metering,
 ): AsyncIterable<string> {
   const decoder = new StringDecoder();
   let size = 0;
-  let skip = '\uFEFF';
+  let endedInReturn = false;
   for await (const bytes of unzipped(input)) {
     size += bytes.length;
     if (size > maxBytes)
@@ -58,8 +58,8 @@ export async function* textOf(
     onRead?.(bytes.length);
     let text = decoder.write(bytes);
     if (text === '') continue;
-    if (skip && text.startsWith(skip)) text = text.slice(1);
-    skip = text.endsWith('\r') ? '\n' : '';
+    if (endedInReturn && text.startsWith('\n')) text = text.slice(1);
+    endedInReturn = text.endsWith('\r');
     yield text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
   }
   yield decoder.end();

@@ -138,6 +138,17 @@ describe.skipIf(!emulator)('on the emulator, with no call to the metadata server
     await eventually(() => expect(consumer.readUpTo()).toBeGreaterThan(since));
   });
 
+  projectTest('a consumer that has closed still tells of its failed batch', async (project) => {
+    const bus = await project.open();
+    const since = Date.now() - 60_000;
+    const fail = vi.fn(() => Promise.reject(new Error('the warehouse is away')));
+    const consumer = bus.consume('audit', fail);
+    await bus.publish('orders', [{ data: 'a', since }]);
+    await eventually(() => expect(fail).toHaveBeenCalled());
+    await consumer.close();
+    expect(consumer.away()).toMatchObject({ since: since - 3000 });
+  });
+
   projectTest('a slow batch keeps its lease', async (project) => {
     const bus = await project.open();
     const steps: string[] = [];

@@ -1,5 +1,5 @@
 import { DAY, SECOND } from '@batchwatch/clock';
-import { InputError } from '@batchwatch/contracts';
+import { InputError, chunksOf } from '@batchwatch/contracts';
 import type { protos } from '@google-cloud/pubsub';
 import type { Delivery, OutgoingMessage } from '../bus.ts';
 import { bytesOf, sizeOf } from '../rules.ts';
@@ -57,18 +57,11 @@ export function ackRequests(messages: Received[]): string[][] {
   return split(ackIds, (ackId) => ackId.length, ACK_LIMITS);
 }
 
-function split<Item>(items: Item[], size: (item: Item) => number, limits: typeof ACK_LIMITS): Item[][] {
-  const parts: Item[][] = [];
-  let part: Item[] | undefined;
-  let bytes = 0;
-  for (const item of items) {
-    const itemBytes = size(item);
-    if (!part || part.length === limits.count || bytes + itemBytes > limits.bytes) {
-      parts.push((part = []));
-      bytes = 0;
-    }
-    part.push(item);
-    bytes += itemBytes;
-  }
-  return parts;
+/** Each item takes its share of the bytes at least, which keeps the count within its limit too. */
+function split<Item>(
+  items: Item[],
+  size: (item: Item) => number,
+  { count, bytes }: typeof ACK_LIMITS,
+): Item[][] {
+  return [...chunksOf(items, bytes, (item) => Math.max(size(item), bytes / count))];
 }
