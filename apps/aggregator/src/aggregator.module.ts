@@ -3,7 +3,8 @@ import { Packer, readTriggers } from '@batchwatch/intake';
 import { type Batch, Consumes, Context, Entities } from '@batchwatch/runtime';
 import { Controller, Inject, Module } from '@nestjs/common';
 import { type RunMessage, batchRuns } from './batch-runs.ts';
-import { type CampaignMessage, campaigns } from './campaigns.ts';
+import type { CampaignMessage } from './campaign-state.ts';
+import { campaigns } from './campaigns.ts';
 
 @Controller()
 class Aggregator {

@@ -1,49 +1,28 @@
-import { DAY, formatDuration, isoTime } from '@batchwatch/clock';
-import { type BatchAction, type ProgressNote, type Views, byWhom } from '@batchwatch/contracts';
+import { DAY, formatDuration } from '@batchwatch/clock';
+import { byWhom } from '@batchwatch/contracts';
 import {
   Batcher,
   type Context,
   type Decision,
   type Entity,
-  type Episodes,
   type Moment,
-  NO_EPISODES,
   type Problem,
-  type Unknown,
-  type Wake,
   reconcile,
   toNotifier,
   troubleAt,
 } from '@batchwatch/runtime';
 import type { CampaignCounts, CampaignScope, Warehouse } from '@batchwatch/warehouse';
 import {
-  type Counting,
-  NEVER_COUNTED,
-  NOTHING,
-  failed,
-  lastingFailure,
-  nextCountAt,
-  noted,
-  started,
-  succeeded,
-} from './counting.ts';
+  type AnyMessage,
+  type CampaignMessage,
+  type CampaignState,
+  absorbed,
+  newCampaign,
+  viewOf,
+} from './campaign-state.ts';
+import { NOTHING, lastingFailure, nextCountAt, started } from './counting.ts';
 import { limitsFor } from './limits.ts';
-import { alertsView, contacts } from './wording.ts';
-
-/** A transactional campaign: contacts enter one by one, and each is owed an outcome within a limit. */
-export interface CampaignState {
-  firstReceivedAt: number;
-  counting: Counting;
-  counts: CampaignCounts;
-  scope: CampaignScope;
-  episodes: Episodes;
-  resolved: BatchAction | null;
-}
-
-export type CampaignMessage =
-  ProgressNote | BatchAction | { type: 'counted'; scope: CampaignScope; counts: CampaignCounts };
-
-type AnyMessage = CampaignMessage | Wake | Unknown<CampaignScope>;
+import { contacts } from './wording.ts';
 
 const REPORTED_PERIOD = DAY;
 
@@ -70,49 +49,6 @@ export function campaigns(context: Context): Entity<CampaignState, CampaignMessa
     }),
     perform: async (scope) => ({ type: 'counted', scope, counts: await counter.add(scope) }),
   };
-}
-
-function newCampaign({ key, now }: Moment): CampaignState {
-  return {
-    firstReceivedAt: now,
-    counting: NEVER_COUNTED,
-    counts: {
-      entered: 0,
-      sent: 0,
-      notSent: 0,
-      waiting: 0,
-      overdue: 0,
-      oldestWaitingAt: null,
-      nextWaitingAt: null,
-      latency: null,
-    },
-    scope: { campaignId: key, from: now, overdueBefore: 0, waivedUntil: null },
-    episodes: NO_EPISODES,
-    resolved: null,
-  };
-}
-
-function absorbed(state: CampaignState, message: AnyMessage, now: number): CampaignState {
-  const { counting } = state;
-  switch (message.type) {
-    case 'progress':
-      return { ...state, counting: noted(counting, message, now) };
-    case 'batch-action': {
-      const isLatest =
-        message.action === 'resolve' && message.receivedAt >= (state.resolved?.receivedAt ?? 0);
-      return {
-        ...state,
-        resolved: isLatest ? message : state.resolved,
-        counting: noted(counting, NOTHING, now),
-      };
-    }
-    case 'counted':
-      return { ...state, counts: message.counts, scope: message.scope, counting: succeeded(counting, now) };
-    case 'unknown':
-      return { ...state, counting: failed(counting, message.error, now) };
-    case 'wake':
-      return state;
-  }
 }
 
 function decide(
@@ -166,25 +102,5 @@ function problemsOf(
     count: failure
       ? { ...about, reason: 'UNKNOWN', message: `The campaign cannot be counted: ${failure}`, since: now }
       : undefined,
-  };
-}
-
-function viewOf({ counts, counting, scope, episodes, resolved }: CampaignState): Views['campaigns'] {
-  const { entered, sent, notSent, waiting, overdue, latency } = counts;
-  return {
-    campaign: {
-      campaignId: scope.campaignId,
-      status: overdue > 0 ? 'overdue' : 'ok',
-      since: isoTime(scope.from),
-      entered,
-      sent,
-      notSent,
-      waiting,
-      overdue,
-      latencyMs: latency,
-      countedAt: isoTime(counting.countedAt),
-      ...alertsView(episodes, resolved),
-    },
-    scope,
   };
 }

@@ -2,7 +2,7 @@ import { MINUTE, SECOND } from '@batchwatch/clock';
 import type { Warehouse } from '@batchwatch/warehouse';
 
 /** Sums of progress notes. Repeats are in them, so they can only overstate what a count would find. */
-export interface Noted {
+interface Noted {
   sent: number;
   notSent: number;
   firstReceivedAt: number;

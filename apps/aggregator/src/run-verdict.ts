@@ -1,5 +1,6 @@
 import { type Urgency, isExact } from './counting.ts';
-import { type Limits, allowance, expiryAfter } from './limits.ts';
+import { expiryAfter } from './expiry.ts';
+import { type Limits, allowance } from './limits.ts';
 import { type RunState, missingOf, totalOf } from './run-state.ts';
 
 /** When the run's next verdict by silence falls due: settling if it is finished, else expiry. */
