@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { configSchema, loadConfig, nearest, parseConfig } from './index.ts';
-import { MAX_BYTES, parseWith } from './parse.ts';
+import { parseWith } from './parse.ts';
 
 const HOOK = 'https://example.org/hook';
 const read = (text, env = {}) => parseConfig(text, 'f.yaml', env).config;
@@ -31,9 +31,9 @@ describe('files as people write them', () => {
     'channels:\n  -\n',
   ])('%j gives the defaults', (text) => expect(read(text)).toEqual(configSchema.parse({})));
 
-  test('a BOM and CRLF change nothing', () => {
+  test('CRLF changes nothing', () => {
     const text = `timezone: Europe/Berlin\nchannels:\n  - name: a\n    webhook: ${HOOK}\n`;
-    expect(read(`\ufeff${text.replaceAll('\n', '\r\n')}`)).toEqual(read(text));
+    expect(read(text.replaceAll('\n', '\r\n'))).toEqual(read(text));
   });
 
   test.each(['2024', '007', '1.10', '1e3', '0x1F', '12345678901234567890', 'True'])(
@@ -153,7 +153,7 @@ tokens:
     ['timezone: ${A:-${B:-UTC}}', '1:11: timezone: holds a ${ that is not a variable'],
     ['timezone: ${constructor}', '1:11: timezone: needs the environment variable constructor'],
     ['__proto__: { a: 1 }', '1:1: __proto__: is not a known key. Use one of: timezone, '],
-    ['\ufeffTimeZone: UTC', '1:1: TimeZone: is not a known key. Did you mean `timezone`?'],
+    ['TimeZone: UTC', '1:1: TimeZone: is not a known key. Did you mean `timezone`?'],
     [
       'batches: { trigger: { fields: { run_id: a } } }',
       '1:33: batches.trigger.fields.run_id: is not a known key. Did you mean `runId`?',
@@ -216,7 +216,6 @@ describe('limits', () => {
     Array.from({ length: 40 }, (_, n) => `x-${n + 1}: &a${n + 1} ${level(`*a${n}, *a${n}`)}`).join('\n');
 
   test.each([
-    ['size', '#'.repeat(MAX_BYTES + 1), 'larger than 16 MB'],
     ['brackets, before they are parsed', `tasks: ${'['.repeat(1.9e6)}`, ':1:209: The file nests deeper'],
     ['dashes, before they are parsed', `tasks:\n${'- '.repeat(9e5)}`, ':2:402: The file nests deeper'],
     ['a list, before it is parsed', `tasks: [${'a,'.repeat(9e5)}]`, ':1:8: This list or section has more'],
@@ -308,6 +307,19 @@ describe('loadConfig', () => {
       config: { timezone: 'Asia/Tokyo' },
       file: 'batchwatch.yaml',
     });
+  });
+
+  test('takes a file with a byte order mark, of 16 MB and no more', async () => {
+    const full = '\ufefftimezone: Europe/Berlin\n#'.padEnd(16 * 2 ** 20 - 2, '#');
+    writeFileSync('full.yaml', full);
+    expect((await loadConfig('full.yaml')).config.timezone).toBe('Europe/Berlin');
+    writeFileSync('full.yaml', `${full}#`);
+    await expect(loadConfig('full.yaml')).rejects.toThrow('larger than 16 MB');
+  });
+
+  test('gives a byte order mark no column', async () => {
+    writeFileSync('marked.yaml', '\ufeffTimeZone: UTC');
+    await expect(loadConfig('marked.yaml')).rejects.toThrow('marked.yaml:1:1: TimeZone');
   });
 
   test('says why a named file cannot be read', async () => {

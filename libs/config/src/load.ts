@@ -1,11 +1,12 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { InputError, messageOf } from '@batchwatch/contracts';
-import { MAX_BYTES, parseWith, refuseOversize } from './parse.ts';
+import { parseWith } from './parse.ts';
 import { keepAsWritten, misspeltTasks } from './pipeline-review.ts';
 import { type Config, configSchema } from './schema.ts';
 import type { Environment } from './variables.ts';
 
+const MAX_BYTES = 16 * 2 ** 20;
 const DEFAULT_FILE = 'batchwatch.yaml';
 const LOOKALIKE = 'batchwatch.yml';
 
@@ -50,7 +51,10 @@ async function readText(file: string): Promise<string> {
       throw new InputError(`${file}: ${cause}.`);
     },
   );
-  refuseOversize(bytes.length, file);
+  if (bytes.length > MAX_BYTES)
+    throw new InputError(
+      `${file}: The file is larger than ${MAX_BYTES / 2 ** 20} MB, the limit for a config.`,
+    );
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {

@@ -1,4 +1,3 @@
-import { InputError } from '@batchwatch/contracts';
 import type { z } from 'zod';
 import { closest, plainWords } from './issues.ts';
 import { type Remark, reservedKeysIn } from './pipeline-review.ts';
@@ -7,8 +6,6 @@ import { type Place, Report, pathTo } from './report.ts';
 import { Shape } from './shape.ts';
 import { parseYaml } from './syntax.ts';
 import type { Environment } from './variables.ts';
-
-export const MAX_BYTES = 16 * 1024 * 1024;
 
 /** The lists in which no two entries may agree in a field. */
 const UNIQUE = [
@@ -24,13 +21,6 @@ const UNIQUE = [
   ['tokens', 'token'],
 ] as const;
 
-export function refuseOversize(bytes: number, fileName: string): void {
-  if (bytes > MAX_BYTES)
-    throw new InputError(
-      `${fileName}: The file is larger than ${MAX_BYTES / 2 ** 20} MB, the limit for a config.`,
-    );
-}
-
 /** Reads YAML by any schema. Throws one InputError with a line for every mistake. `review` gives warnings. */
 export function parseWith<T>(
   schema: z.ZodType<T>,
@@ -39,9 +29,8 @@ export function parseWith<T>(
   env: Environment,
   review: (config: T, input: object) => Remark[] = () => [],
 ): { config: T; warnings: string[] } {
-  refuseOversize(Buffer.byteLength(text), fileName);
   const report = new Report(fileName);
-  const syntax = parseYaml(text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'), report);
+  const syntax = parseYaml(text.replace(/\r\n?/g, '\n'), report);
   const reader = new Reader(syntax, env, report);
   const input =
     (syntax.root && reader.read(syntax.root, Shape.of(schema), { offset: syntax.root.range[0], path: '' })) ??

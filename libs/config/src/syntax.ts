@@ -48,7 +48,8 @@ export function parseYaml(text: string, report: Report): Syntax {
   });
   const [document, second] = composer.compose(tokensOf(text, report), true, text.length);
   const { contents: root, errors, warnings } = document!;
-  if (second) report.add({ offset: second.range[0], path: '' }, 'A second document starts here. Remove the --- line');
+  if (second)
+    report.add({ offset: second.range[0], path: '' }, 'A second document starts here. Remove the --- line');
   const lines = new Set<number>();
   for (const error of [...errors, ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')]) {
     const [offset] = error.pos;
