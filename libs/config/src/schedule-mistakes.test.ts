@@ -16,3 +16,8 @@ test('a pattern takes its dialect from a wider one', () => {
   const text = 'tasks: [{ match: "*", dialect: quartz }, { match: "a*", schedule: "0 0 7 ? * L" }]';
   expect(parseConfig(text, 'f.yaml').config.tasks).toHaveLength(2);
 });
+
+test("a pipeline's deadline is checked as a schedule", () => {
+  const text = 'pipelines: [{ name: P, composed: a, deadline: "0 25 * * *" }]';
+  expect(() => parseConfig(text, 'f.yaml')).toThrow('pipelines[0].deadline');
+});

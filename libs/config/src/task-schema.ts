@@ -101,8 +101,9 @@ export function scheduleMistake(
     return { key: 'calendar', message: `is not among the \`calendars\`. ${fix}` };
   }
   // A schedule can only be judged together with the dialect, zone and calendar that other entries may give it.
-  // A pattern, read as a name, fits itself and every wider pattern.
-  const spec = scheduleSpecOf(taskSettings(config, entry.name ?? entry.match ?? ''), config, []);
+  // A pattern, read as a name, fits itself and every wider pattern. A deadline has neither.
+  const name = entry.name ?? entry.match;
+  const spec = scheduleSpecOf(name ? taskSettings(config, name) : entry, config, []);
   try {
     if (spec) checkSchedule(spec);
   } catch (error) {
