@@ -1,3 +1,5 @@
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort, scratchFolder, startBatchwatch, startReceiver } from '@batchwatch/testing';
@@ -130,8 +132,10 @@ test.each(Object.entries({ embedded, google }))('%s holds every invariant', asyn
   expect(Object.fromEntries(Object.keys(owed).map((name) => [name, told(name)]))).toEqual(owed);
   const keyOf = ({ task, runId, status }) => [task, runId, status].join();
   await until(async () => {
-    const lines = (await (await slots[0].server.fetch('/api/export')).text()).match(/.*"task".*/g);
-    const stored = new Set(lines.map((line) => keyOf(JSON.parse(line))));
+    const { body } = await slots[0].server.fetch('/api/export');
+    const stored = new Set();
+    for await (const line of createInterface(Readable.fromWeb(body)))
+      if (line.includes('"task"')) stored.add(keyOf(JSON.parse(line)));
     expect(reported.map(keyOf).filter((key) => !stored.has(key))).toEqual([]);
   });
   const repeats = receiver.received.length - heard().length;

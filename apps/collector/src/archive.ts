@@ -1,15 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Item } from '@batchwatch/contracts';
 import { eventLine } from '@batchwatch/intake';
 import { type Batch, Consumes, Context } from '@batchwatch/runtime';
-import { type HistoryTable, type Row, taskRunRow } from '@batchwatch/warehouse';
+import { type Row, taskRunRow } from '@batchwatch/warehouse';
 import { Controller, Inject } from '@nestjs/common';
 
-/** Batches of fewer rows are no flood, and batches of more are large enough. */
-const BUSY = 16;
-const PLENTY = 5000;
-const LINGER_FACTOR = 20;
-const LONGEST_LINGER = 150;
+function* mapped<In, Out>(items: Iterable<In>, convert: (item: In) => Out): Generator<Out> {
+  for (const item of items) yield convert(item);
+}
 
 const eventRow = (event: Item<'batchEvents' | 'taskEvents'>): Row<'event_log'> => ({
   type: event.type,
@@ -32,12 +29,12 @@ export class Archive {
 
   @Consumes('taskEvents')
   onTaskEvents(batch: Batch): Promise<void> {
-    return this.appendInBulk('event_log', batch.items('taskEvents').map(eventRow));
+    return this.context.warehouse.append('event_log', mapped(batch.each('taskEvents'), eventRow));
   }
 
   @Consumes('taskRuns')
   onTaskRuns(batch: Batch): Promise<void> {
-    return this.appendInBulk('task_runs', batch.items('taskRuns').map(taskRunRow));
+    return this.context.warehouse.append('task_runs', mapped(batch.each('taskRuns'), taskRunRow));
   }
 
   @Consumes('meta')
@@ -60,15 +57,5 @@ export class Archive {
       expired_at: instant(run.expiredAt),
     }));
     return this.context.warehouse.append('batch_run_meta', rows);
-  }
-
-  /** A statement costs as much as hundreds of rows, so after a busy one the next batch gets time to grow. */
-  private async appendInBulk<Table extends HistoryTable>(table: Table, rows: Row<Table>[]): Promise<void> {
-    const { warehouse, clock, bus } = this.context;
-    const startedAt = clock.now();
-    await warehouse.append(table, rows);
-    // A virtual clock stands still meanwhile, so a replay never waits.
-    const linger = Math.min(LINGER_FACTOR * (clock.now() - startedAt), LONGEST_LINGER);
-    if (linger > 0 && rows.length >= BUSY && rows.length < PLENTY && !bus.shared) await sleep(linger);
   }
 }

@@ -37,25 +37,30 @@ export class Batch {
     }
   }
 
-  /** A message holds the items of many subjects, so one that cannot be read is set aside alone. */
   items<T extends Topic>(topic: T): Item<T>[] {
-    const items: Item<T>[][] = [];
-    this.forEach((delivery) => {
-      const body: unknown = JSON.parse(delivery.data.toString());
-      try {
-        items.push(itemsOf(topic, body));
-      } catch (error) {
-        if (!Array.isArray(body) || body.length < 2) throw error;
-        const singles = body.map((item, index) => ({
-          ...delivery,
-          id: `${delivery.id}/${index}`,
-          data: Buffer.from(JSON.stringify([item])),
-        }));
-        const apart = new Batch(this.subscription, singles);
-        items.push(apart.items(topic));
-        for (const rejection of apart.rejections) this.rejections.push(rejection);
+    return [...this.each(topic)];
+  }
+
+  /** Reads a message only when its turn comes, so a large batch is never in memory all at once. */
+  *each<T extends Topic>(topic: T): Generator<Item<T>> {
+    for (const delivery of this.deliveries) yield* this.itemsIn(delivery, topic);
+  }
+
+  /** A message holds the items of many subjects, so one that cannot be read is set aside alone. */
+  private itemsIn<T extends Topic>(delivery: Delivery, topic: T): Item<T>[] {
+    let body: unknown;
+    try {
+      body = JSON.parse(delivery.data.toString());
+      return itemsOf(topic, body);
+    } catch (error) {
+      if (Array.isArray(body) && body.length > 1) {
+        return body.flatMap((item, index) => {
+          const data = Buffer.from(JSON.stringify([item]));
+          return this.itemsIn({ ...delivery, id: `${delivery.id}/${index}`, data }, topic);
+        });
       }
-    });
-    return items.flat();
+      this.rejections.push({ delivery, error: messageOf(error) });
+      return [];
+    }
   }
 }

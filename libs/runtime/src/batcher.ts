@@ -1,3 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+const GATHERING_TURNS = 3;
+
 interface Request<In, Out> {
   input: In;
   resolve: (output: Out) => void;
@@ -28,7 +32,16 @@ export class Batcher<In, Out> {
     setImmediate(() => void this.run());
   }
 
+  /** Callers that were answered a moment ago are about to ask again, so a crowd gets time to gather. */
+  private async gather(): Promise<void> {
+    for (let seen = 1, turns = 0; this.waiting.length > seen && turns < GATHERING_TURNS; turns++) {
+      seen = this.waiting.length;
+      await nextTurn();
+    }
+  }
+
   private async run(): Promise<void> {
+    await this.gather();
     const requests = this.waiting;
     this.waiting = [];
     this.scheduled = false;

@@ -35,7 +35,7 @@ export class Context implements Ports {
   readonly presence = new Presence(this);
   readonly views: ViewReader;
   readonly deadLetters: DeadLetters;
-  private readonly publisher: Publisher;
+  readonly publisher: Publisher;
   private readonly reloadListeners: (() => void)[] = [];
 
   static async open(config: Config, options: PortOptions): Promise<Context> {

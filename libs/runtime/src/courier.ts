@@ -1,18 +1,13 @@
 import { messageOf } from '@batchwatch/contracts';
 import { Chores } from './chores.ts';
 import type { Context } from './context.ts';
-import { type Draft, LEASE, type Step } from './draft.ts';
+import { type Change, LEASE, type Step } from './draft.ts';
 import type { Entity, Unknown } from './entity.ts';
 
 /** Beyond this, new messages wait on the bus, where they take no memory. */
 const EFFECTS_AT_ONCE = 10_000;
 /** Published mail stays in its outbox for a while. A virtual clock stands still during work, so there it does not. */
 const CLEAR_AFTER = { timesTheWork: 100, atMost: LEASE / 3 };
-
-export interface Written<State, Message, Effect> {
-  key: string;
-  draft: Draft<State, Message, Effect>;
-}
 
 interface Owner<State, Message, Effect> {
   take(steps: Step<State, Message, Effect>[]): Promise<unknown>;
@@ -37,14 +32,16 @@ export class Courier<State, Message, Effect> {
   }
 
   /** Resolves once the messages are published, or left in their outboxes for the next wake. */
-  carryOut(written: Written<State, Message, Effect>[], since: number, decidedAt: number): Promise<void> {
-    const claims = written.flatMap(({ key, draft }) => draft.claimed.map((parcel) => ({ key, ...parcel })));
+  carryOut(written: Change<State, Effect>[], since: number, decidedAt: number): Promise<void> {
+    const claims = written.flatMap(({ write: { key }, claimed }) =>
+      claimed.map((parcel) => ({ key, ...parcel })),
+    );
     for (const claim of claims.filter((claim) => 'effect' in claim)) {
       const done = this.owner.inBackground(this.perform(claim)).then(() => void this.effects.delete(done));
       this.effects.add(done);
     }
     const mail = claims.filter((claim) => 'publish' in claim);
-    const published = this.context.publish(
+    const published = this.context.publisher.post(
       mail.flatMap(({ publish }) => publish),
       since,
     );
@@ -53,7 +50,7 @@ export class Courier<State, Message, Effect> {
       const patience = Math.min(CLEAR_AFTER.timesTheWork * took, CLEAR_AFTER.atMost - took);
       this.clearings.add(
         mail.map(({ key, id }) => ({ key, take: (draft) => draft.finish(id) })),
-        written.some(({ draft }) => draft.isGone) ? 0 : patience,
+        written.some(({ isGone }) => isGone) ? 0 : patience,
       );
     };
     void this.owner.inBackground(published.then(clear));

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { SECOND } from '@batchwatch/clock';
-import type { Outgoing } from '@batchwatch/contracts';
 import type { Stored, Write } from '@batchwatch/store';
 import type { Entity, Moment, Unknown, Wake } from './entity.ts';
+import { type Sealed, seal } from './sealed.ts';
 
 /** How long a replica may stay silent about work it has claimed before another takes over. */
 export const LEASE = 9 * SECOND;
 
 /** Work that was decided on and is not known to be done. The replica that wrote it holds its lease. */
 export type Parcel<Effect> = { id: string; leasedUntil: number } & (
-  { publish: Outgoing[] } | { effect: Effect }
+  { publish: Sealed[] } | { effect: Effect }
 );
 
 export interface EntityRecord<State, Effect> {
@@ -32,19 +32,26 @@ export interface Step<State, Message, Effect> {
   published?: Promise<void>;
 }
 
+/** What has come of a draft. */
+export interface Change<State, Effect> {
+  write: Write<EntityRecord<State, Effect>>;
+  /** What this replica must carry out once the write has succeeded. */
+  claimed: Parcel<Effect>[];
+  reasons: string[];
+  /** The record is kept only for its outbox. */
+  isGone: boolean;
+}
+
 /** One entity between loading it and writing it back. */
 export class Draft<State, Message, Effect> {
-  /** What this replica must carry out once the write has succeeded. */
-  readonly claimed: Parcel<Effect>[] = [];
-  readonly reasons: string[] = [];
-  /** The record is kept only for its outbox. Known once it has been written. */
-  isGone = false;
+  private readonly claimed: Parcel<Effect>[] = [];
+  private readonly reasons: string[] = [];
   private state: State | undefined;
   private outbox: Parcel<Effect>[];
   private wakeAt: number | undefined;
   private deadline: number | undefined;
   private readUpTo: number;
-  private toPublish: Outgoing[] | undefined;
+  private toPublish: Sealed[] | undefined;
 
   constructor(
     private readonly entity: Entity<State, Message, Effect>,
@@ -64,7 +71,7 @@ export class Draft<State, Message, Effect> {
     const decision = this.entity.decide(this.state, message, { ...this.moment, readUpTo: this.readUpTo });
     ({ state: this.state, wakeAt: this.wakeAt, deadline: this.deadline } = decision);
     this.reasons.push(decision.reason);
-    if (decision.publish?.length) this.publish(decision.publish);
+    if (decision.publish?.length) this.publish(seal(decision.publish));
     for (const effect of decision.effects ?? []) this.claim({ effect });
   }
 
@@ -105,30 +112,30 @@ export class Draft<State, Message, Effect> {
   }
 
   /** Undefined if nothing has changed. */
-  toWrite(): Write<EntityRecord<State, Effect>> | undefined {
-    const { state, outbox, wakeAt, deadline, stored } = this;
+  toChange(): Change<State, Effect> | undefined {
+    const { state, outbox, wakeAt, deadline, stored, claimed, reasons } = this;
     if (state === undefined) return undefined;
     const sameState = state === stored?.value.state && outbox === stored.value.outbox;
     if (sameState && wakeAt === stored.value.wakeAt && deadline === stored.indexes.deadline) return undefined;
-    const { view, isGone, ...listed } = this.entity.present(state);
-    this.isGone = Boolean(isGone);
-    if (isGone && outbox.length === 0)
-      return stored && { key: this.moment.key, ifVersion: stored.version, value: undefined };
+    const { view, isGone = false, ...listed } = this.entity.present(state);
+    const isRemoved = isGone && outbox.length === 0;
+    if (isRemoved && !stored) return undefined;
     const due = Math.min(wakeAt ?? Infinity, ...outbox.map(({ leasedUntil }) => leasedUntil));
-    return {
+    const write = {
       key: this.moment.key,
       ifVersion: stored?.version ?? 0,
-      value: { state, view, wakeAt, readUpTo: this.readUpTo, outbox },
-      indexes: { ...listed, deadline, wakeAt: due < Infinity ? due : undefined },
+      value: isRemoved ? undefined : { state, view, wakeAt, readUpTo: this.readUpTo, outbox },
+      indexes: isRemoved ? {} : { ...listed, deadline, wakeAt: due < Infinity ? due : undefined },
     };
+    return { write, claimed, reasons, isGone };
   }
 
-  private publish(items: Outgoing[]): void {
+  private publish(items: Sealed[]): void {
     if (!this.toPublish) this.claim({ publish: (this.toPublish = []) });
     this.toPublish.push(...items);
   }
 
-  private claim(work: { publish: Outgoing[] } | { effect: Effect }): void {
+  private claim(work: { publish: Sealed[] } | { effect: Effect }): void {
     const parcel = { id: randomUUID(), leasedUntil: this.moment.now + LEASE, ...work };
     this.outbox = [...this.outbox, parcel];
     this.claimed.push(parcel);

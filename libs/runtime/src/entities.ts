@@ -4,7 +4,7 @@ import type { Provider, Type } from '@nestjs/common';
 import { Batcher } from './batcher.ts';
 import { Context } from './context.ts';
 import { Courier } from './courier.ts';
-import { Draft, type EntityRecord, LEASE, type Step } from './draft.ts';
+import { type Change, Draft, type EntityRecord, LEASE, type Step } from './draft.ts';
 import type { Entity } from './entity.ts';
 import { Errand } from './errand.ts';
 import { groupBy } from './group.ts';
@@ -120,15 +120,16 @@ export class Entities<State, Message, Effect = never> {
     for (const [key, own] of stepsOf) own.unshift(...this.courier.clearings.takeFor(key));
     // Taken before the records are read, so that they hold everything up to it.
     const readUpTo = this.readUpTo();
-    const keys = [...stepsOf.keys()];
-    const records = await store.read<EntityRecord<State, Effect>>(kind, keys);
+    const records = await store.read<EntityRecord<State, Effect>>(kind, [...stepsOf.keys()]);
     const now = clock.now();
-    const changes = keys.flatMap((key, index) => {
-      const draft = new Draft(this.entity, records[index], { key, now, readUpTo });
-      for (const step of stepsOf.get(key) ?? []) this.attempt(step, draft);
-      const write = draft.toWrite();
-      return write ? [{ key, draft, write }] : [];
-    });
+    const changes: Change<State, Effect>[] = [];
+    for (const [key, own] of stepsOf) {
+      // Letting go of each record at once spares the garbage collector most of its work.
+      const draft = new Draft(this.entity, records.shift(), { key, now, readUpTo });
+      for (const step of own) this.attempt(step, draft);
+      const change = draft.toChange();
+      if (change) changes.push(change);
+    }
     if (changes.length === 0) return;
 
     const written = await store.write(
@@ -136,8 +137,8 @@ export class Entities<State, Message, Effect = never> {
       changes.map(({ write }) => write),
     );
     const won = changes.filter((_, index) => written[index]);
-    for (const { key, draft, write } of won) {
-      if (draft.reasons.length > 0) log.debug({ kind, key }, draft.reasons.join('; '));
+    for (const { write, reasons } of won) {
+      if (reasons.length > 0) log.debug({ kind, key: write.key }, reasons.join('; '));
       this.timers.wakeAt.expect(write.value?.wakeAt);
       this.timers.deadline.expect(write.indexes?.deadline);
     }
@@ -146,7 +147,7 @@ export class Entities<State, Message, Effect = never> {
     for (const step of steps) step.published = published;
 
     const lost = changes.filter((_, index) => !written[index]);
-    if (lost.length > 0) await this.commit(lost.flatMap(({ key }) => stepsOf.get(key) ?? []));
+    if (lost.length > 0) await this.commit(lost.flatMap(({ write }) => stepsOf.get(write.key) ?? []));
   }
 
   private attempt(step: Step<State, Message, Effect>, draft: Draft<State, Message, Effect>): void {

@@ -1,15 +1,14 @@
-import type { Bus, OutgoingMessage } from '@batchwatch/bus';
+import type { Bus } from '@batchwatch/bus';
 import type { Clock } from '@batchwatch/clock';
-import { type Outgoing, TOPICS, chunksOf } from '@batchwatch/contracts';
+import { type Outgoing, TOPICS } from '@batchwatch/contracts';
 import { Batcher } from './batcher.ts';
-import { groupBy } from './group.ts';
+import { type Sealed, joined, sealOne } from './sealed.ts';
 import type { Topology } from './topology.ts';
 
-const MESSAGE_LENGTH = 500_000;
 const CONCURRENT_PUBLISHES = 4;
 
 interface Request {
-  items: Outgoing[];
+  items: Sealed[];
   since: number;
 }
 
@@ -26,31 +25,23 @@ export class Publisher {
     private readonly clock: Clock,
   ) {}
 
-  async publish(items: Outgoing[], since = this.clock.now()): Promise<void> {
-    if (items.length > 0) await this.clock.hold(this.batcher.add({ items, since }));
+  publish(items: Outgoing[], since?: number): Promise<void> {
+    return this.post(items.map(sealOne), since);
+  }
+
+  post(items: Sealed[], since = this.clock.now()): Promise<void> {
+    return items.length > 0 ? this.clock.hold(this.batcher.add({ items, since })) : Promise.resolve();
   }
 
   private async send(requests: Request[]): Promise<void> {
     const since = requests.reduce((oldest, request) => Math.min(oldest, request.since), Infinity);
-    const byTopic = groupBy(
-      requests.flatMap(({ items }) => items),
-      ({ topic }) => topic,
-    );
     await Promise.all(
-      [...byTopic].map(([topic, items]) => {
-        const texts = items.map(({ item }) => JSON.stringify(item));
-        const bodies = 'single' in TOPICS[topic] ? texts : arraysOf(texts);
-        return this.bus.publish(
+      joined(requests.flatMap(({ items }) => items)).map(([topic, texts]) =>
+        this.bus.publish(
           this.topology.topics[topic],
-          bodies.map((data): OutgoingMessage => ({ data, since })),
-        );
-      }),
+          texts.map((json) => ({ data: 'single' in TOPICS[topic] ? json : `[${json}]`, since })),
+        ),
+      ),
     );
   }
 }
-
-const arraysOf = (texts: string[]): string[] =>
-  Array.from(
-    chunksOf(texts, MESSAGE_LENGTH, ({ length }) => length),
-    (chunk) => `[${chunk.join(',')}]`,
-  );

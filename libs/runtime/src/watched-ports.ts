@@ -42,8 +42,12 @@ export function watched(ports: Ports): Ports {
         for (const { contactIds } of packs) rows.add('batch_run_log', contactIds.length);
       },
       async append(table, added) {
-        if (added.length > 0) await vitals.write('warehouse', () => warehouse.append(table, added));
-        rows.add(table, added.length);
+        let count = 0;
+        function* counted(): typeof added {
+          for (const row of added) yield (count++, row);
+        }
+        await vitals.write('warehouse', () => warehouse.append(table, counted()));
+        rows.add(table, count);
       },
     }),
   };

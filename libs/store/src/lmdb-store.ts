@@ -5,28 +5,10 @@ import { type RootDatabase, open } from 'lmdb';
 import { type Change, changeOf, isStorable } from './changes.ts';
 import { stampFormat } from './format.ts';
 import { Keys } from './lmdb-keys.ts';
-import {
-  INDEXES,
-  type Index,
-  type Indexes,
-  type Scan,
-  type Store,
-  type Stored,
-  type Write,
-} from './store.ts';
-
-/** A record is two lines of JSON: this, then the value, which a write can thus leave unparsed. */
-type Header = [version: number, indexes: Indexes];
+import { type Body, bodyOf, headerOf, recordOf, textOf } from './lmdb-records.ts';
+import { INDEXES, type Index, type Scan, type Store, type Stored, type Write } from './store.ts';
 
 const FILE = 'store.lmdb';
-const ABSENT: Header = [0, {}];
-
-const headerOf = (text: string): Header => JSON.parse(text.slice(0, text.indexOf('\n'))) as Header;
-
-function recordOf<T>(key: string, text: string): Stored<T> {
-  const [version, indexes] = headerOf(text);
-  return { key, version, value: JSON.parse(text.slice(text.indexOf('\n'))) as T, indexes };
-}
 
 /** Runs a read, which LMDB does at once, with failures as rejections. */
 const promised = <T>(read: () => T): Promise<T> => new Promise((resolve) => resolve(read()));
@@ -59,7 +41,7 @@ export class LmdbStore implements Store {
   async write<T>(kind: string, writes: Write<T>[]): Promise<boolean[]> {
     if (writes.length === 0) return [];
     const keys = new Keys(kind);
-    const changes = writes.map(changeOf);
+    const changes = writes.map((write) => changeOf(write, bodyOf));
     // LMDB runs all the callbacks that are waiting in one transaction, with one flush.
     return this.db.transaction(() => changes.map((change) => this.apply(keys, change))).catch(throwCause);
   }
@@ -94,15 +76,15 @@ export class LmdbStore implements Store {
     return text === undefined ? undefined : recordOf(key, text);
   }
 
-  private apply(keys: Keys, { key, ifVersion, json, indexes }: Change): boolean {
+  private apply(keys: Keys, { key, ifVersion, body, indexes }: Change<Body>): boolean {
     const place = keys.record(key);
     const text = this.db.get(place);
-    const [version, before] = text === undefined ? ABSENT : headerOf(text);
+    const [version = 0, before] = text === undefined ? [] : headerOf(text);
     if (version !== ifVersion) return false;
-    if (json === undefined) this.db.removeSync(place);
-    else this.db.putSync(place, `${JSON.stringify([version + 1, indexes] satisfies Header)}\n${json}`);
+    if (body) this.db.putSync(place, textOf(version + 1, indexes, body));
+    else this.db.removeSync(place);
     for (const index of INDEXES) {
-      const from = before[index];
+      const from = before?.[index];
       const to = indexes[index];
       if (from === to) continue;
       if (from !== undefined) this.db.removeSync(keys.entry(index, from, key));

@@ -55,7 +55,10 @@ const inQueries = (ids: string[]): Filter<Row>[] =>
  * A bulk write tells which operations failed, but not which matched nothing. So each is an upsert whose insert
  * must fail on a conflict: on the duplicate id if the record exists, on a changed id if it no longer does.
  */
-function compareAndSet(kind: string, { key, ifVersion, json, indexes }: Change): AnyBulkWriteOperation<Row> {
+function compareAndSet(
+  kind: string,
+  { key, ifVersion, body: json, indexes }: Change<string>,
+): AnyBulkWriteOperation<Row> {
   const $set = { kind, version: json === undefined ? 0 : ifVersion + 1, json: json ?? '', indexes };
   const update = ifVersion === 0 ? { $set } : { $set, $setOnInsert: { _id: '' } };
   return { updateOne: { filter: { _id: idOf(kind, key), version: ifVersion }, update, upsert: true } };
@@ -160,13 +163,13 @@ export class MongodbStore implements Store {
 
   async write<T>(kind: string, writes: Write<T>[]): Promise<boolean[]> {
     if (writes.length === 0) return [];
-    const changes = writes.map(changeOf);
+    const changes = writes.map((write) => changeOf(write, JSON.stringify));
     const operations = changes.map((change) => compareAndSet(kind, change));
     const conflicts = await this.rows.bulkWrite(operations, { ordered: false }).then(
       () => new Set<number>(),
       (error: unknown) => conflictsIn(error, changes.length),
     );
-    const removed = changes.filter(({ json }) => json === undefined).map(({ key }) => idOf(kind, key));
+    const removed = changes.filter(({ body }) => body === undefined).map(({ key }) => idOf(kind, key));
     for (const query of inQueries(removed)) {
       await this.rows.deleteMany({ ...query, version: 0 }, { writeConcern: { w: 1 } });
     }

@@ -103,7 +103,7 @@ export interface Warehouse extends Upkeep {
   provision(): Promise<void>;
   /** Resolves once the entries are durable and can be counted. Repeats are harmless. */
   appendRecords(packs: RecordPack[]): Promise<void>;
-  append<Table extends HistoryTable>(table: Table, rows: Row<Table>[]): Promise<void>;
+  append<Table extends HistoryTable>(table: Table, rows: Iterable<Row<Table>>): Promise<void>;
   /** One answer for each query, in order. Many are counted at once. */
   countRuns(runs: RunQuery[]): Promise<RunCounts[]>;
   countCampaigns(campaigns: CampaignScope[]): Promise<CampaignCounts[]>;

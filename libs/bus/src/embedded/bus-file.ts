@@ -40,8 +40,6 @@ export class BusFile {
     this.topicBySubscription = root.openDB({ name: 'subscriptions' });
     this.messages = root.openDB({ name: 'messages' });
     this.owed = root.openDB({ name: 'tickets' });
-    for (const { serial } of this.tickets())
-      this.ticketCounts.set(serial, (this.ticketCounts.get(serial) ?? 0) + 1);
   }
 
   static async open(folder: string): Promise<BusFile> {
@@ -52,10 +50,7 @@ export class BusFile {
       const meta = root.openDB<number, string>({ name: 'meta' });
       refuseNewerFormat(meta.get('format') ?? FORMAT_VERSION, path);
       await meta.put('format', FORMAT_VERSION).catch(throwCause);
-      const file = new BusFile(root);
-      // An ack that could not be written leaves its ticket behind.
-      await file.remove([...file.tickets()].filter(({ serial }) => !file.messages.doesExist(serial)));
-      return file;
+      return new BusFile(root);
     } catch (error) {
       await root.close();
       throw error;
@@ -70,10 +65,16 @@ export class BusFile {
     return [...this.topicBySubscription.getRange()].map(({ key, value }) => ({ name: key, topic: value }));
   }
 
-  tickets(): Iterable<Ticket> {
-    return this.owed
-      .getKeys()
-      .map(([serial, subscription, since, bytes]) => ({ subscription, serial, since, bytes }));
+  /** The tickets that the last process left. Call it once, before anything is written. */
+  async recover(): Promise<Ticket[]> {
+    const [owed, stale]: [Ticket[], Ticket[]] = [[], []];
+    for (const [serial, subscription, since, bytes] of this.owed.getKeys()) {
+      this.ticketCounts.set(serial, (this.ticketCounts.get(serial) ?? 0) + 1);
+      // An ack that could not be written leaves its ticket behind.
+      (this.messages.doesExist(serial) ? owed : stale).push({ subscription, serial, since, bytes });
+    }
+    await this.remove(stale);
+    return owed;
   }
 
   read(ticket: Ticket): Delivery {

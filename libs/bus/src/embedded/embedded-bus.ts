@@ -10,7 +10,7 @@ import type {
   Subscription,
 } from '../bus.ts';
 import { bytesOf, refuseOtherTopic, sizeOf } from '../rules.ts';
-import { BusFile, type Posting } from './bus-file.ts';
+import { BusFile, type Posting, type Ticket } from './bus-file.ts';
 import { EmbeddedConsumer } from './embedded-consumer.ts';
 import { Queue } from './queue.ts';
 import { type Messages, scratchFile } from './scratch-file.ts';
@@ -25,19 +25,21 @@ export class EmbeddedBus implements Bus {
 
   private constructor(
     private readonly file: Messages,
+    owed: Ticket[],
     private readonly clock: Clock,
     private readonly log: Logger,
   ) {
     this.topicNames = new Set(file.topics());
     for (const { name, topic } of file.subscriptions()) this.queues.set(name, new Queue(name, topic, clock));
-    for (const ticket of file.tickets()) {
+    for (const ticket of owed) {
       this.queueOf(ticket.subscription).add(ticket);
       this.lastSerial = Math.max(this.lastSerial, ticket.serial);
     }
   }
 
   static async open(folder: string, scratch: boolean, clock: Clock, log: Logger): Promise<Bus> {
-    return new EmbeddedBus(scratch ? scratchFile() : await BusFile.open(folder), clock, log);
+    const file = scratch ? scratchFile() : await BusFile.open(folder);
+    return new EmbeddedBus(file, await file.recover(), clock, log);
   }
 
   async ensure(topics: string[], subscriptions: Subscription[]): Promise<void> {

@@ -10,7 +10,7 @@ export function scratchFile(): Messages {
   return {
     topics: () => [],
     subscriptions: () => [],
-    tickets: () => [],
+    recover: () => Promise.resolve([]),
     read: (ticket) => messages.get(ticket)!,
     declare: () => Promise.resolve(),
     async write(postings) {

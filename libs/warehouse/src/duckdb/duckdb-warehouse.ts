@@ -6,12 +6,12 @@ import { listOutcomeTables } from '../sql/outcome-tables.ts';
 import { readsOn } from '../sql/reads.ts';
 import { TABLE_NAMES, type TableName, columnsOf } from '../tables.ts';
 import type { Warehouse } from '../warehouse.ts';
+import { TYPES, byColumn, insertInto } from './columns.ts';
 import { Database } from './database.ts';
 import { jsonRows, statementOf, viewDialect } from './dialect.ts';
 import { outcomeFiles } from './outcome-files.ts';
 import { upkeepOf } from './upkeep.ts';
 
-const TYPES = { text: 'TEXT', integer: 'BIGINT', boolean: 'BOOLEAN', time: 'TIMESTAMP' };
 const ROWS_PER_STATEMENT = 100_000;
 
 const INSERT_PACKS = `
@@ -53,16 +53,7 @@ export async function openDuckDb({
         await database.write(INSERT_PACKS, [JSON.stringify(chunk.map(withRelativeTimes))]);
       }
     },
-    async append(table, rows) {
-      for (const chunk of chunksOf(rows, ROWS_PER_STATEMENT)) {
-        // By column, the JSON has no keys, and takes a third of the time to write and to read.
-        const columns = columnsOf(table).map(({ name }) => chunk.map((row) => row[name as never]));
-        await database.write(
-          insertInto(table),
-          columns.map((values) => JSON.stringify(values)),
-        );
-      }
-    },
+    append: async (table, rows) => database.write(insertInto(table), byColumn(table, rows)),
     ...readsOn({
       outcomeSources: async () =>
         (await Promise.all(tables.map((table) => outcomeFiles(database, table)))).flat(),
@@ -90,14 +81,6 @@ function createTable(table: TableName): string {
     return `"${name}" ${TYPES[type]} ${nullable ? '' : 'NOT NULL'} ${compression}`;
   });
   return `CREATE TABLE IF NOT EXISTS ${table} (${columns.join(', ')})`;
-}
-
-function insertInto(table: TableName): string {
-  const columns = columnsOf(table).map(({ name, type }, index) => {
-    const values = `unnest(from_json($${index + 1}, '["${TYPES[type === 'time' ? 'integer' : type]}"]'))`;
-    return `${type === 'time' ? `epoch_ms(${values})` : values} AS "${name}"`;
-  });
-  return `INSERT INTO ${table} BY NAME SELECT ${columns.join(', ')}`;
 }
 
 /** Small integers take half as long to write as JSON, and that is the main thread's whole cost of an append. */
