@@ -2,6 +2,9 @@ import { stripVTControlCharacters } from 'node:util';
 
 export const QUOTED = String.raw`(?:\\"[^]{0,4000}?(?<!\\\\)\\"|\\'[^]{0,4000}?\\'|"(?:[^"\\]|\\[^]){0,4000}"|'(?:[^'\\]|\\[^]|''){0,4000}')`;
 const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|signature|(?:api|access|private|symmetric)[_-]?key)(?:[_-]?(?:access|key|id)){0,3}`;
+const UNCLOSED = String.raw`(?:'(?:[^'\\\n]|\\.|''){0,4000}|"(?:[^"\\\n]|\\.){0,4000})\\?\n`;
+/** A quote that is not closed on its line may end at the opening of the next secret, so that line goes too. */
+const QUOTED_SECRET = `(?=${UNCLOSED})${QUOTED}.*|${QUOTED}`;
 
 /** Each rule is what comes before something to remove, and the thing itself. */
 export function remover(rules: [before: string, thing: string][]): (text: string, mark: string) => string {
@@ -16,9 +19,9 @@ const removeSecrets = remover([
   [String.raw`\b(?:Bearer|Authorization\\?['"]?: \\?['"]?Basic) `, String.raw`[\w.~+/=-]{8,}`],
   [
     String.raw`${SECRET_NAME}(?:\\?['"])?[ \t]{0,9}[=:][ \t]{0,9}`,
-    String.raw`${QUOTED}|\{[^}]{0,500}\}|[^\s;&,'"]+`,
+    String.raw`${QUOTED_SECRET}|\{[^}]{0,500}\}|[^\s;&,'"]+`,
   ],
-  [String.raw`${SECRET_NAME}\s{1,9}(?:AS\s{1,9})?`, QUOTED],
+  [String.raw`${SECRET_NAME}\s{1,9}(?:AS\s{1,9})?`, QUOTED_SECRET],
   [String.raw`\b`, String.raw`(?:AKIA|ASIA)[A-Z0-9]{16}\b`],
 ]);
 
