@@ -80,9 +80,9 @@ export class Draft<State, Message, Effect> {
     this.decide(message, this.moment.readUpTo - 1);
   }
 
-  /** Takes over work whose lease has run out, and lets the entity look at its timers. */
-  wake(): void {
-    for (const parcel of this.outbox.filter(({ leasedUntil }) => leasedUntil <= this.moment.now)) {
+  /** Takes over work whose lease has run out by this time, and lets the entity look at its timers. */
+  wake(expiredBy = this.moment.now): void {
+    for (const parcel of this.outbox.filter(({ leasedUntil }) => leasedUntil <= expiredBy)) {
       if ('publish' in parcel) this.publish(parcel.publish);
       const error = 'its process stopped before the outcome was known';
       this.finish(

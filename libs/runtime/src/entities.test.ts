@@ -45,7 +45,7 @@ async function setUp() {
   });
   const replica = (entity, on = context) => {
     const entities = new Entities(entity, on);
-    entities.onApplicationBootstrap();
+    void entities.onApplicationBootstrap();
     replicas.push(entities);
     return entities;
   };
@@ -73,6 +73,17 @@ describe('entities', () => {
     expect(published).toEqual([]);
     context.bus.publish = publish;
     await clock.advanceBy(5 * LEASE);
+    expect(published).toEqual(['7']);
+  });
+
+  it('send at once what the last process left in an embedded store', async () => {
+    const { clock, context, replica, published } = await setUp();
+    const crashed = new Context(context.config, { ...context, clock: new VirtualClock(0) });
+    vi.spyOn(context.bus, 'publish').mockRejectedValueOnce(new Error('killed'));
+    await new Entities(tally(), crashed).apply([add(7)]);
+    await clock.advanceBy(1);
+    replica(tally());
+    await clock.settle();
     expect(published).toEqual(['7']);
   });
 

@@ -25,6 +25,7 @@ export class Entities<State, Message, Effect = never> {
   private readonly inProgress = new Set<Promise<void>>();
   private readonly timers: Record<'wakeAt' | 'deadline', Timer>;
   private readonly courier: Courier<State, Message, Effect>;
+  private readonly succession: Errand;
   private readonly revision: Errand;
   private stopping = false;
 
@@ -49,6 +50,8 @@ export class Entities<State, Message, Effect = never> {
       take: (steps) => this.take(steps),
       inBackground: (work) => this.inBackground(work),
     });
+    const leasedBefore = context.clock.now() + LEASE - 1;
+    this.succession = new Errand(context, `take over ${entity.kind}`, () => this.takeOver(leasedBefore));
     this.revision = new Errand(context, `apply the config to ${entity.kind}`, () => this.revise());
     const timer = (index: 'wakeAt' | 'deadline', reached: () => number): Timer =>
       new Timer(context, { kind: entity.kind, index, reached, wake: (keys) => this.wake(keys) });
@@ -68,7 +71,9 @@ export class Entities<State, Message, Effect = never> {
     if (failed) throw new InputError(`No decision could be made: ${messageOf(failed.error)}`);
   }
 
-  onApplicationBootstrap(): void {
+  /** Until this resolves, the service counts as having read nothing. */
+  async onApplicationBootstrap(): Promise<void> {
+    if (!this.context.store.shared) await this.succession.run();
     for (const timer of Object.values(this.timers)) timer.start();
     void this.revision.run();
     this.context.onReload(() => void this.revision.run());
@@ -76,11 +81,28 @@ export class Entities<State, Message, Effect = never> {
 
   async onApplicationShutdown(): Promise<void> {
     this.stopping = true;
-    await Promise.all([...Object.values(this.timers), this.revision].map((each) => each.stop()));
+    await Promise.all(
+      [...Object.values(this.timers), this.succession, this.revision].map((each) => each.stop()),
+    );
     do {
       await Promise.all(this.inProgress);
       this.courier.clearings.flush();
     } while (this.inProgress.size > 0);
+  }
+
+  /** An embedded store has one process, so the leases of the last one are void. */
+  private async takeOver(until: number): Promise<void> {
+    const { store } = this.context;
+    for await (const page of pagesOf<EntityRecord<State, Effect>>(store, this.entity.kind, {
+      index: 'wakeAt',
+      until,
+    })) {
+      const leased = page.filter(({ value }) => value.outbox.length > 0);
+      await this.wake(
+        leased.map(({ key }) => key),
+        until,
+      );
+    }
   }
 
   /** Verdicts and deadlines follow from the config, which may have changed. */
@@ -97,8 +119,8 @@ export class Entities<State, Message, Effect = never> {
     for (const some of chunksOf(keys, REVISED_AT_ONCE)) if (!this.stopping) await this.wake(some);
   }
 
-  private async wake(keys: string[]): Promise<void> {
-    const steps = await this.take(keys.map((key) => ({ key, take: (draft) => draft.wake() })));
+  private async wake(keys: string[], expiredBy?: number): Promise<void> {
+    const steps = await this.take(keys.map((key) => ({ key, take: (draft) => draft.wake(expiredBy) })));
     const failed = steps.filter((step) => 'error' in step);
     await this.take(failed.map(({ key }) => ({ key, take: (draft) => draft.postpone() })));
   }
