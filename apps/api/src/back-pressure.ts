@@ -2,8 +2,6 @@ import { setTimeout } from 'node:timers/promises';
 import type { Context } from '@batchwatch/runtime';
 import { Overloaded, PATIENCE } from './overloaded.ts';
 
-export { Allowance } from './allowance.ts';
-
 /** Bulk is held back first, so that the report of a failure gets through a flood. */
 const MAX_BACKLOG = { bulk: 32 * 2 ** 20, small: 48 * 2 ** 20 };
 const LOOK_EVERY = 10;

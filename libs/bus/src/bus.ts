@@ -27,9 +27,17 @@ export interface FoundSubscription extends Subscription {
 /** Resolving acks the whole batch. Rejecting nacks it, and it returns after 10 s, rising to 600 s. */
 export type BatchHandler = (batch: Delivery[]) => Promise<void>;
 
+/** Messages as old as `since` may be out of sight up to `until`. */
+export interface Gap {
+  since: number;
+  until: number;
+}
+
 export interface Consumer {
   /** Every message whose `since` is before this time has been handled. */
   readUpTo(): number;
+  /** The failed messages that a shared bus has yet to bring back, to this consumer or to its successor. */
+  away?(): Gap | undefined;
   /** Waits for the batches in hand, and takes no more. */
   close(): Promise<void>;
 }

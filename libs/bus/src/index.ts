@@ -5,6 +5,7 @@ export type {
   Consumer,
   Delivery,
   FoundSubscription,
+  Gap,
   OutgoingMessage,
   Subscription,
 } from './bus.ts';

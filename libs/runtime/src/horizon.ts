@@ -1,22 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import type { Consumer, Gap } from '@batchwatch/bus';
 import { SECOND } from '@batchwatch/clock';
 import { SERVICES, type Service } from '@batchwatch/contracts';
 import type { Stored } from '@batchwatch/store';
 import type { Ports } from './ports.ts';
 import { repeat } from './repeat.ts';
 
-/** Messages as old as `since` have failed, and the bus may keep them out of sight up to `until`. */
-interface Away {
-  since: number;
-  until: number;
-}
+export type Input = Pick<Consumer, 'readUpTo' | 'away'>;
 
-export interface Input {
-  readUpTo(): number;
-  away?(): Away | undefined;
-}
-
-type Hold = Away & { service: Service };
+type Hold = Gap & { service: Service };
 
 interface Report {
   at: number;

@@ -1,11 +1,14 @@
 import type { Consumer, Delivery } from '@batchwatch/bus';
-import { InputError, type Service, type Topic } from '@batchwatch/contracts';
+import { InputError, type Service, type Topic, chunksOf } from '@batchwatch/contracts';
 import { type CustomTransportStrategy, EventPattern, Server } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
 import { Batch } from './batch.ts';
 import type { Context } from './context.ts';
 import { deliveryOf } from './dead-letters.ts';
 import { groupBy } from './group.ts';
+
+/** A letter can hold 10 MB. */
+const RETRIED_AT_ONCE = 20;
 
 /** One of our topics, or any subscription that the service attaches by name. */
 type Pattern = Topic | 'attached';
@@ -39,10 +42,7 @@ export class BusTransport extends Server implements CustomTransportStrategy {
 
   attach(subscription: string): void {
     const consumer = this.context.bus.consume(subscription, (deliveries) =>
-      this.dispatch(subscription, deliveries).catch((error: unknown) => {
-        this.context.log.warn({ err: error, subscription }, 'a batch failed and will be tried again');
-        throw error;
-      }),
+      this.dispatch(subscription, deliveries),
     );
     this.consumers.set(subscription, {
       consumer,
@@ -101,14 +101,16 @@ export class BusTransport extends Server implements CustomTransportStrategy {
   /** Dead letters go straight to their handler: publishing on a producer's topic again would resend to its contacts. */
   private async retry(batch: Batch): Promise<void> {
     const { deadLetters, clock } = this.context;
-    const letters = await deadLetters.read(batch.items('retries').map(({ id }) => id));
-    const own = letters.filter(({ value }) => value.service === this.service);
-    for (const [subscription, group] of groupBy(own, ({ value }) => value.subscription)) {
-      await this.dispatch(
-        subscription,
-        group.map(({ value }) => deliveryOf(value, clock.now())),
-      );
-      await deadLetters.remove(group);
+    for (const some of chunksOf(batch.each('retries'), RETRIED_AT_ONCE)) {
+      const letters = await deadLetters.read(some.map(({ id }) => id));
+      const own = letters.filter(({ value }) => value.service === this.service);
+      for (const [subscription, group] of groupBy(own, ({ value }) => value.subscription)) {
+        await this.dispatch(
+          subscription,
+          group.map(({ value }) => deliveryOf(value, clock.now())),
+        );
+        await deadLetters.remove(group);
+      }
     }
     // Also with none left: an earlier delivery may have removed them, and then failed.
     await deadLetters.report();

@@ -31,14 +31,16 @@ export function recordOf<T>(key: string, text: string): Stored<T> {
   return { key, version, indexes, value: (fields ? lazily(fields, lines) : JSON.parse(lines[0]!)) as T };
 }
 
+/** Each field becomes a plain one when it is first read or set. */
 function lazily(fields: string[], lines: string[]): object {
-  const value = {};
+  const object = {};
   fields.forEach((name, index) => {
-    let parsed: unknown;
-    Object.defineProperty(value, name, {
-      enumerable: true,
-      get: () => (parsed ??= JSON.parse(lines[index]!) as unknown),
-    });
+    function set(value: unknown): unknown {
+      Object.defineProperty(object, name, { value, writable: true });
+      return value;
+    }
+    const get = (): unknown => set(JSON.parse(lines[index]!));
+    Object.defineProperty(object, name, { get, set, enumerable: true, configurable: true });
   });
-  return value;
+  return object;
 }

@@ -10,7 +10,7 @@ import { Context } from '@batchwatch/runtime';
 import { Controller, Inject, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { Allowance } from '../back-pressure.ts';
+import { Allowance } from '../allowance.ts';
 import { steadyBodyOf } from '../input.ts';
 import { Route } from '../route.ts';
 import { Admission, keep } from './reports.ts';

@@ -13,7 +13,7 @@ import { Time } from '../ui/time.tsx';
 
 const LETTERS = '/api/dead-letters';
 
-const columns: Column<DeadLetter>[] = [
+const columns: Column<DeadLetter & { truncated?: boolean }>[] = [
   {
     label: 'Subscription and cause',
     cell: ({ subscription, error }) => (
@@ -26,9 +26,14 @@ const columns: Column<DeadLetter>[] = [
   {
     label: 'Actions',
     kind: 'actions',
-    cell({ id, error, data, encoding }) {
+    cell({ id, error, data, encoding, truncated }) {
       const address = LETTERS + path`/${id}`;
-      const message = <Snippet label={`The message, as ${encoding}`} text={data} />;
+      const message = (
+        <Snippet
+          label={`${truncated ? 'The start of the message' : 'The message'}, as ${encoding}`}
+          text={data}
+        />
+      );
       return (
         <div className="actions">
           <Action

@@ -1,6 +1,6 @@
 import { SECOND } from '@batchwatch/clock';
 import { backoff } from '../backoff.ts';
-import type { Delivery } from '../bus.ts';
+import type { Delivery, Gap } from '../bus.ts';
 import { earliestOf } from '../earliest.ts';
 import { LEASE, lostFor } from './timing.ts';
 
@@ -13,12 +13,6 @@ const LONG_BACKLOG = { age: 30 * SECOND, window: 15 * SECOND };
 const MOST_REMEMBERED = 100_000;
 
 type Message = Pick<Delivery, 'id' | 'since'>;
-
-/** Messages as old as `since` may be out of sight, until a pull made after `until` is answered. */
-export interface Gap {
-  since: number;
-  until: number;
-}
 
 interface Nack extends Gap {
   failures: number;

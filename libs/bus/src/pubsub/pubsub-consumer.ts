@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Clock, SECOND } from '@batchwatch/clock';
 import type { Logger } from 'pino';
-import type { BatchHandler, Consumer } from '../bus.ts';
+import type { BatchHandler, Consumer, Gap } from '../bus.ts';
 import { earliestOf } from '../earliest.ts';
 import { BATCH_BYTES } from '../rules.ts';
 import { type Connection, type Subscriber, once } from './connection.ts';
-import type { Gap, Horizon } from './horizon.ts';
+import type { Horizon } from './horizon.ts';
 import { Puller, type Receiver } from './puller.ts';
 import { LEASE } from './timing.ts';
 import { type Received, ackRequests } from './wire.ts';
