@@ -168,6 +168,21 @@ describe('Slack', () => {
     ]);
   });
 
+  it('does not show many recoveries as a storm', async () => {
+    const { t, shown } = await onSlack();
+    await found(
+      t,
+      '09:00',
+      namesFrom('a', 12).map((name) => finding(name)),
+    );
+    await found(
+      t,
+      '09:01',
+      namesFrom('a', 12).map((name) => ended(name)),
+    );
+    expect(shown().map((text) => text.split('.')[0])).toEqual(['12 alerts at once', '12 alerts resolved']);
+  });
+
   it('does not show a merge as a recovery', async () => {
     const { t, shown } = await onSlack();
     await found(t, '09:00', finding('leaf'));

@@ -2,7 +2,7 @@ import { SECOND } from '@batchwatch/clock';
 import type { Channel } from '@batchwatch/config';
 import { type Notification, cut } from '@batchwatch/contracts';
 import { SEND_TIMEOUT, SendError, type Sender } from './sender.ts';
-import { factsOf, headline, linksOf } from './wording.ts';
+import { factsOf, headline, linksOf, tally } from './wording.ts';
 
 const GAP = 10 * SECOND;
 const TIMEOUTS = {
@@ -37,7 +37,7 @@ function mailOf(notifications: Notification[]): object {
     return [headline(notification), notification.message, ...factsOf(notification), ...links].join('\n');
   });
   return {
-    subject: `[Batchwatch] ${rest.length > 0 ? `${notifications.length} alerts at once` : cut(headline(first), 200)}`,
+    subject: `[Batchwatch] ${rest.length > 0 ? tally(notifications) : cut(headline(first), 200)}`,
     text: texts.join('\n\n'),
     // Mail programs drop a repeated id, so it may repeat only when the content does.
     messageId: `<${first.id}.${notifications.length}@batchwatch>`,

@@ -3,7 +3,7 @@ import { type Notification, cut } from '@batchwatch/contracts';
 import { groupBy } from '@batchwatch/runtime';
 import type { IncomingWebhookSendArguments } from '@slack/webhook';
 import type { Mail } from './sender.ts';
-import { factsOf, headline, label, linksOf } from './wording.ts';
+import { factsOf, headline, label, linksOf, tally } from './wording.ts';
 
 type Block = NonNullable<IncomingWebhookSendArguments['blocks']>[number];
 export type SlackBody = IncomingWebhookSendArguments;
@@ -95,7 +95,7 @@ function digest(notifications: Notification[]): string[] {
     if (names.length < group.length) names.push(`${group.length - names.length} not named here`);
     return packed(`${escape(title)} (${group.length}): `, names);
   });
-  return [`${latest.length} alerts at once. \`batchwatch incidents\` lists all that are open.`, ...sections];
+  return [`${tally(latest)}. \`batchwatch incidents\` lists all that are open.`, ...sections];
 }
 
 /** A list after its title, over as many sections as it takes. */

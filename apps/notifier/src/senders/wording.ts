@@ -18,6 +18,12 @@ const subjectOf = ({ subject }: Notification): string => `${subject.type.replace
 export const headline = (notification: Notification): string =>
   `${label(notification)}: ${subjectOf(notification)}`;
 
+/** For several at once, where recoveries alone must not read like a storm. */
+export function tally(notifications: Notification[]): string {
+  const areOver = notifications.every(({ kind, mergedInto }) => kind === 'resolved' && !mergedInto);
+  return `${notifications.length} alerts ${areOver ? 'resolved' : 'at once'}`;
+}
+
 export const titleOf = (notification: Notification): string =>
   `${notification.reason}: ${subjectOf(notification)}`;
 
