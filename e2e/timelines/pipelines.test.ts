@@ -179,6 +179,14 @@ describe('a pipeline', () => {
     expect(await t.pipeline()).toMatchObject({ state: 'incorrect', updatedTill: iso('02:00') });
   });
 
+  it('stops no alert if its stored deadline can no longer be read', async () => {
+    const t = await watch('');
+    await t.post('P', { ...chain, deadline: '61 * * * *' });
+    expect((await t.pipeline()).reasons[0]).toMatch(/^The definition cannot be used: .*61/);
+    await t.at('02:00', failed('load'));
+    expect((await t.outcome()).notifications).toMatchObject([{ kind: 'opened', affected: ['P', 'report'] }]);
+  });
+
   it('is not held back by a lookup', async () => {
     const t = await watch(
       config({ name: 'P', needs: { report: ['load', 'countries'] }, lookups: ['countries'] }),

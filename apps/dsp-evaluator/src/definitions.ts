@@ -30,11 +30,11 @@ export class Definitions {
     const changed = [...found].filter(
       ([name, posted]) => JSON.stringify(posted) !== this.stored.get(name)?.text,
     );
+    const { config } = this.context;
     for (const [name, posted] of changed) {
       if (posted === undefined) this.stored.delete(name);
-      else this.stored.set(name, { text: JSON.stringify(posted), blueprint: ofStored(name, posted) });
+      else this.stored.set(name, { text: JSON.stringify(posted), blueprint: ofStored(name, posted, config) });
     }
-    const { config } = this.context;
     if (config === this.config) return changed.length > 0;
     [this.config, this.configured] = [config, config.pipelines.map(ofConfig)];
     return true;

@@ -1,7 +1,8 @@
-import { type PipelineDefinition, pipelineSchema } from '@batchwatch/config';
+import { type Config, type PipelineDefinition, deadlineOf, pipelineSchema } from '@batchwatch/config';
 import { type Link, type PipelineShape, messageOf } from '@batchwatch/contracts';
 import { shapeOf } from '@batchwatch/graph';
 import { groupBy } from '@batchwatch/runtime';
+import { scheduleFor } from '@batchwatch/schedule';
 import type { Node } from './node.ts';
 import type { Blueprint } from './pipeline.ts';
 
@@ -26,8 +27,21 @@ function blueprintOf(
 export const ofConfig = (definition: PipelineDefinition): Blueprint =>
   blueprintOf({ name: definition.name, origin: 'config' }, () => definition);
 
-export const ofStored = (name: string, posted: unknown): Blueprint =>
-  blueprintOf({ name, origin: 'api' }, () => pipelineSchema.parse(posted));
+export function ofStored(name: string, posted: unknown, config: Config): Blueprint {
+  const blueprint = blueprintOf({ name, origin: 'api' }, () => pipelineSchema.parse(posted));
+  try {
+    // It was checked by the rules of its day, and one that throws in a verdict would stop every other.
+    const spec = deadlineOf(blueprint.settings, config);
+    if (spec) scheduleFor({ spec }).after(0);
+    return blueprint;
+  } catch (error) {
+    return {
+      ...blueprint,
+      settings: { ...blueprint.settings, deadline: undefined },
+      mistake: messageOf(error),
+    };
+  }
+}
 
 export const ofDataflow = (name: string, composed: string): Blueprint =>
   blueprintOf({ name, origin: 'dataflow', runner: name }, () => ({ composed }));
