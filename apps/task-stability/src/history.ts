@@ -1,8 +1,8 @@
 import { isoTime } from '@batchwatch/clock';
 import type { RunDetails, RunStatus, TaskRun, TaskRunChange } from '@batchwatch/contracts';
 import { type Attempt, at, durationOf, runIdOf, startOf } from './attempts.ts';
-import { type Ended, count, countStraggler } from './results.ts';
-import { ENDED_KEPT, type Setting, type Standing, rulesOf } from './standing.ts';
+import type { Ended } from './results.ts';
+import { ENDED_KEPT, type Setting, type Standing } from './standing.ts';
 import type { TaskState } from './task-state.ts';
 
 const OPEN_KEPT = 1000;
@@ -48,7 +48,7 @@ export function runView(attempt: Attempt, status: RunStatus): TaskRun {
  */
 export function archive(
   state: TaskState,
-  { ended, open }: Standing,
+  { ended, open, past }: Standing,
   unchanged: Set<Attempt>,
   setting: Setting,
 ): TaskRunChange[] {
@@ -63,23 +63,15 @@ export function archive(
   });
   const rows = ended.filter(({ run }) => !unchanged.has(run)).map(({ run, result }) => rowOf(run, result));
 
-  const rules = rulesOf(state, setting);
-  const past = { ...state.past };
-  let { forgottenUntil } = state;
-  for (const { run, isStraggler } of ended.slice(0, -ENDED_KEPT)) {
-    (isStraggler ? countStraggler : count)(past, run, rules);
-    forgottenUntil = Math.max(forgottenUntil, at(run.end));
-  }
+  const oldest = ended.slice(0, -ENDED_KEPT).map(({ run }) => run);
+  const forgottenUntil = Math.max(state.forgottenUntil, ...oldest.slice(-1).map(({ end }) => at(end)));
   const isOver = ({ attempt, status }: (typeof open)[number], index: number): boolean =>
     index < open.length - OPEN_KEPT ||
     (at(attempt.first) < forgottenUntil && (status === 'GIVEN_UP' || attempt.dismissed !== undefined));
   const dropped = open.filter(isOver);
   rows.push(...dropped.map(({ attempt }) => rowOf(attempt, 'GIVEN_UP')));
 
-  const gone = new Set([
-    ...ended.slice(0, -ENDED_KEPT).map(({ run }) => run),
-    ...dropped.map(({ attempt }) => attempt),
-  ]);
+  const gone = new Set([...oldest, ...dropped.map(({ attempt }) => attempt)]);
   const recent = new Set<Attempt>(ended.slice(-OUTPUTS_KEPT).map(({ run }) => run));
   state.attempts = state.attempts
     .filter((attempt) => !gone.has(attempt) && !(attempt.end && at(attempt.end) < forgottenUntil))

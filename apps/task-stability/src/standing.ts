@@ -53,6 +53,8 @@ export interface EndedRun {
 /** The facts about a task, worked out from its attempts and its schedule. */
 export interface Standing {
   tally: Tally;
+  /** The tally without the runs that the state keeps. */
+  past: Tally;
   ended: EndedRun[];
   open: OpenRun[];
   /** The last sign of life of any run but a backfill. */
@@ -79,7 +81,7 @@ export function slotsOf(timing: Timing, state: TaskState, { settings, gaps }: Se
 const paceOf = (lastRunAt: number, every: number, { owedFrom }: TaskState): number =>
   lastRunAt + every >= owedFrom ? lastRunAt : owedFrom;
 
-export function rulesOf(state: TaskState, setting: Setting): Rules {
+function rulesOf(state: TaskState, setting: Setting): Rules {
   const { spec, settings } = setting;
   const slots = spec && slotsOf({ spec }, state, setting);
   const waivedAt = state.resolved?.at ?? 0;
@@ -117,7 +119,9 @@ export function rulesOf(state: TaskState, setting: Setting): Rules {
 export function standingOf(state: TaskState, setting: Setting): Standing {
   const rules = rulesOf(state, setting);
   const tally = { ...state.past };
+  let { past } = state;
   const ended = endedRuns(state.attempts).map((run, index, all): EndedRun => {
+    if (index === all.length - ENDED_KEPT) past = { ...tally };
     const isStraggler = at(run.end) <= state.forgottenUntil && index < all.length - ENDED_KEPT;
     const backfill = isBackfill(run, tally);
     const result = (isStraggler ? countStraggler : count)(tally, run, rules);
@@ -139,7 +143,7 @@ export function standingOf(state: TaskState, setting: Setting): Standing {
         : Math.max(last, signOf(attempt) ?? 0),
     tally.lastSignAt,
   );
-  const standing = { tally, ended, open, lastSignAt };
+  const standing = { tally, past, ended, open, lastSignAt };
   return { ...standing, due: dueOf(state, standing, setting) };
 }
 
