@@ -35,6 +35,7 @@ export function openBigQuery(settings: BigQuerySettings, outcomes?: OutcomeTable
     appendRecords: (packs) => writerOf('batch_run_log').append(logRows(packs)),
     append: (table, rows) => writerOf(table).append(rows),
     ...readsOn({
+      isClustered: true,
       outcomeSources: () => Promise.resolve(sources),
       stream,
       async all<Result>(query: Query) {

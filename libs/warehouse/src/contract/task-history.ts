@@ -89,6 +89,37 @@ export function taskHistoryContract(warehouse: () => Warehouse): void {
     expect(await history(['paged'], { after: { at: T0, attempt: 'a' } })).toEqual(['moved CLOSED']);
   });
 
+  it('gives the same runs page by page as at once, however late they were changed', async () => {
+    const runs = Array.from({ length: 24 }, (_, index) => {
+      const [attempt, at] = [`r${index}`, T0 + 10 * index];
+      const first = change('long', attempt, { at, changedAt: at + 1 });
+      const moved = change(
+        'long',
+        attempt,
+        { version: 2, at: at - 75, changedAt: at + 30 },
+        { status: 'CLOSED' },
+      );
+      const remnant = change(
+        'long',
+        attempt,
+        { version: 0, at: at + 1, changedAt: T0 + 999 },
+        { status: 'GIVEN_UP' },
+      );
+      return [
+        first,
+        ...(index % 5 === 3 ? [moved] : []),
+        ...(index % 7 === 2 ? [remnant, remnant, remnant] : []),
+      ];
+    });
+    await append(...runs.flat());
+    const all = await collect(warehouse().taskRuns(['long']));
+    expect(all).toHaveLength(24);
+    for (let start = 0; start < all.length; start += 3) {
+      const page = { after: all[start - 1]?.place, limit: 3 };
+      expect(await collect(warehouse().taskRuns(['long'], page))).toEqual(all.slice(start, start + 3));
+    }
+  });
+
   it('follows a task through a change of name', async () => {
     await append(
       change('former', 'a', { version: 50 }),

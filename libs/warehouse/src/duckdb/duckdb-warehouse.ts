@@ -55,6 +55,7 @@ export async function openDuckDb({
     },
     append: async (table, rows) => database.write(insertInto(table), byColumn(table, rows)),
     ...readsOn({
+      isClustered: false,
       outcomeSources: async () =>
         (await Promise.all(tables.map((table) => outcomeFiles(database, table)))).flat(),
       all: (query) => database.all(statementOf(query)),

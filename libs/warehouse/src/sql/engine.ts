@@ -31,6 +31,8 @@ export interface OutcomeSource {
 
 /** Runs queries. Results hold text, numbers, booleans and nulls only. */
 export interface Engine {
+  /** Whether a table's rows lie in the order of its `clusterBy`. Otherwise they lie as they arrived. */
+  readonly isClustered: boolean;
   /** The user's own tables, as far as they have rows to read now. */
   outcomeSources(): Promise<OutcomeSource[]>;
   all<Row>(query: Query): Promise<Row[]>;

@@ -4,6 +4,9 @@ import { type Row, columnsOf } from '../tables.ts';
 import type { HistoryPage, PastRun } from '../warehouse.ts';
 import { type Dialect, type Engine, pageOf } from './engine.ts';
 
+/** Most runs have one row, and a few have more. */
+const ROWS_PER_RUN = 2;
+
 export const taskRunRow = ({
   task,
   attempt,
@@ -55,32 +58,66 @@ export async function* taskRuns(
   page: HistoryPage = {},
 ): AsyncGenerator<PastRun[]> {
   if (names.length === 0) return;
-  for await (const rows of pageOf<Row<'task_runs'>>(engine, page.limit, (sql) =>
-    historyQuery(sql, names, page),
-  )) {
-    yield rows.map(pastRunOf);
-  }
+  const recent = engine.isClustered ? undefined : await recentPage(engine, names, page);
+  const chunks = recent
+    ? [recent]
+    : pageOf<Row<'task_runs'>>(engine, page.limit, (sql) => historyQuery(sql, names, page));
+  for await (const rows of chunks) yield rows.map(pastRunOf);
 }
+
+/**
+ * Reading whole rows costs thirty times as much as reading their times, which tell how far back a page can reach.
+ * Undefined if the page was not filled that way.
+ */
+async function recentPage(
+  engine: Engine,
+  names: string[],
+  page: HistoryPage,
+): Promise<Row<'task_runs'>[] | undefined> {
+  const { limit } = page;
+  if (!limit) return undefined;
+  const rowCount = ROWS_PER_RUN * Math.trunc(limit);
+  const [reach] = await engine.all<{ first_at: number; changed_at: number }>(
+    (sql) => `
+      SELECT ${sql.millis('MIN(first_event_at)')} AS first_at, ${sql.millis('MIN(changed_at)')} AS changed_at
+      FROM (
+        SELECT first_event_at, changed_at FROM ${sql.table('task_runs')}
+        WHERE ${ofTask(sql, names)} AND ${onPage(sql, page)}
+        ORDER BY first_event_at DESC LIMIT ${rowCount}
+      ) AS latest
+      HAVING COUNT(*) = ${rowCount}`,
+  );
+  if (!reach) return undefined;
+  const rows = await engine.all<Row<'task_runs'>>((sql) =>
+    historyQuery(sql, names, page, Math.min(reach.first_at, reach.changed_at)),
+  );
+  return (rows[limit - 1]?.first_event_at ?? 0) > reach.first_at ? rows : undefined;
+}
+
+const ofTask = (sql: Dialect, names: string[]): string =>
+  `task IN (${names.map((name) => sql.text(name)).join(', ')})`;
+
+const onPage = (sql: Dialect, { after }: HistoryPage): string =>
+  after
+    ? `(first_event_at < ${sql.time(after.at)}
+      OR (first_event_at = ${sql.time(after.at)} AND attempt < ${sql.text(after.attempt)}))`
+    : 'TRUE';
 
 /**
  * Under one name the highest version wins, and of two changes in one version, the one made by hand.
  * Each name counts its own versions, so between names the later change wins, unless it is a remnant (version 0).
  * A late start moves a run in time, so the page is cut only once the winners are known.
  */
-function historyQuery(sql: Dialect, names: string[], { after, limit }: HistoryPage): string {
+function historyQuery(sql: Dialect, names: string[], page: HistoryPage, changedFrom?: number): string {
   const columns = columnsOf('task_runs').map(({ name, type }) =>
     type === 'time' ? `${sql.millis(name)} AS ${name}` : name,
   );
-  const isOlder =
-    after &&
-    `first_event_at < ${sql.time(after.at)}
-      OR (first_event_at = ${sql.time(after.at)} AND attempt < ${sql.text(after.attempt)})`;
   return `
     SELECT ${columns.join(', ')}
     FROM (
       SELECT * FROM (
         SELECT * FROM ${sql.table('task_runs')}
-        WHERE task IN (${names.map((name) => sql.text(name)).join(', ')})
+        WHERE ${ofTask(sql, names)} ${changedFrom ? `AND changed_at >= ${sql.time(changedFrom)}` : ''}
         QUALIFY ROW_NUMBER() OVER (
           PARTITION BY attempt, task ORDER BY version DESC, status = 'RETRACTED' DESC, status = 'CLOSED' DESC
         ) = 1
@@ -88,7 +125,7 @@ function historyQuery(sql: Dialect, names: string[], { after, limit }: HistoryPa
       WHERE TRUE
       QUALIFY ROW_NUMBER() OVER (PARTITION BY attempt ORDER BY version > 0 DESC, changed_at DESC, version DESC) = 1
     ) AS winners
-    WHERE ${isOlder ?? 'TRUE'}
+    WHERE ${onPage(sql, page)}
     ORDER BY first_event_at DESC, attempt DESC
-    ${limit === undefined ? '' : `LIMIT ${Math.trunc(limit)}`}`;
+    ${page.limit === undefined ? '' : `LIMIT ${Math.trunc(page.limit)}`}`;
 }
