@@ -208,6 +208,21 @@ describe('a silence', () => {
     expect((await api('silences')).items).toMatchObject([{ status: 'ended', lifted: { by: 'dba' } }]);
   });
 
+  it.each([{ owner: 'ads' }, { tag: 'ads' }])(
+    'by %j hides no harm to the pipeline of another',
+    async (when) => {
+      const t = await timeline();
+      const harming = (...names) => ({
+        pipelines: names.map((name) => ({ name, updatedTill: null, owner: name, tags: [name] })),
+      });
+      await (
+        await apiOf(t)
+      )('silences', { when });
+      await found(t, '09:01', finding('own', harming('ads')), finding('shared', harming('ads', 'sales')));
+      expect((await t.outcome()).notifications).toMatchObject([{ subject: { name: 'shared' }, owner: null }]);
+    },
+  );
+
   it('can be a maintenance window on a schedule', async () => {
     const t = await having({
       maintenance: [{ schedule: '0 11 * * *', timezone: 'Europe/Berlin', for: '1h', reason: 'vacuum' }],

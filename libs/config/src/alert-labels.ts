@@ -17,19 +17,22 @@ export interface Labels {
 
 type Trouble = Pick<Finding, 'subject' | 'reason' | 'pipelines' | 'notice'>;
 
-/** A task's own labels come first. Where it has none, those of the pipelines that it harms stand in. */
+/** A task's own labels come first. Where it has none, those that all the pipelines it harms share stand in. */
 export function labelsOf(config: Config, { subject, reason, pipelines = [], notice }: Trouble): Labels {
   const own = subject.type === 'task' ? [taskSettings(config, subject.name)] : [];
   const sources = [...own, ...pipelines];
   const gravest = severity.options.find((level) => sources.some((source) => source.severity === level));
   const cap = notice ? 'info' : reason === 'DEADLINE_AT_RISK' ? 'warning' : 'critical';
+  const [first] = pipelines;
+  const owner = pipelines.every((each) => each.owner === first?.owner) ? first?.owner : undefined;
+  const tags = first?.tags?.filter((tag) => pipelines.every((each) => each.tags?.includes(tag)));
   return {
     name: subject.name,
     kind: subject.type,
     reason,
     severity: severity.options.findLast((level) => level === gravest || level === cap) ?? cap,
-    owner: sources.find((source) => source.owner)?.owner ?? null,
-    tags: sources.find((source) => source.tags)?.tags ?? [],
+    owner: own[0]?.owner ?? owner ?? null,
+    tags: own[0]?.tags ?? tags ?? [],
     runbook: sources.find((source) => source.runbook)?.runbook ?? null,
     pipelines,
   };
