@@ -1,12 +1,11 @@
 import { isoTime } from '@batchwatch/clock';
-import type { AffectedPipeline, Finding } from '@batchwatch/contracts';
+import { type AffectedPipeline, type Finding, PIPELINES_TOLD } from '@batchwatch/contracts';
 import { groupBy } from '@batchwatch/runtime';
 import type { Node } from './graph/node.ts';
 import type { Pipeline } from './graph/pipeline.ts';
 import { updatedTillOf } from './verdict/assess.ts';
 
 const NAMES_TOLD = 1000;
-const PIPELINES_TOLD = 100;
 
 /** The task itself, and all that lies downstream. */
 export function reachOf(node: Node): Node[] {

@@ -1,8 +1,12 @@
 import { type PipelineDefinition, pipelineSchema } from '@batchwatch/config';
-import { type AffectedPipeline, type Finding, type NodeView, STORED_PIPELINES } from '@batchwatch/contracts';
+import {
+  type AffectedPipeline,
+  type Finding,
+  type NodeView,
+  PIPELINES_TOLD,
+  STORED_PIPELINES,
+} from '@batchwatch/contracts';
 import type { Context } from '@batchwatch/runtime';
-
-const PIPELINES_TOLD = 100;
 
 async function pipelineNamed(name: string, { config, store, views }: Context): Promise<AffectedPipeline> {
   const posted = async (): Promise<PipelineDefinition | undefined> =>

@@ -1,9 +1,9 @@
-import { formatDuration } from '@batchwatch/clock';
+import { formatDuration, moment } from '@batchwatch/clock';
 import { type TaskFacts, type TaskStatus, byWhom } from '@batchwatch/contracts';
 import { at, durationOf, signOf } from './attempts.ts';
 import type { Setting, Standing } from './standing.ts';
 import { type TaskState, openBlockOf, pausesOf } from './task-state.ts';
-import { dueAndNothing, moment, sentence, zoneHint } from './wording.ts';
+import { dueAndNothing, sentence, zoneHint } from './wording.ts';
 
 export interface Verdict {
   status: TaskStatus;

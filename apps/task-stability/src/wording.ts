@@ -3,11 +3,6 @@ import type { Schedule, Slot } from '@batchwatch/schedule';
 
 export const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}`;
 
-export function moment(time: number, zone: string): string {
-  const { date, clock } = zonedTime(time, zone);
-  return `${date} ${clock} ${zone}`;
-}
-
 export function dueAndNothing(slot: Slot, deadline: number, zone: string): string {
   const [due, by] = [zonedTime(slot.due, zone), zonedTime(deadline, zone)];
   const dates = due.date === by.date ? due.date : `${due.date} to ${by.date}`;

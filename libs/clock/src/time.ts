@@ -52,3 +52,9 @@ export function zonedTime(time: number, timeZone: string): { date: string; clock
   const [date = '', clock = ''] = format.format(time).split(' ');
   return { date, clock: clock.replace(/:00$/, '') };
 }
+
+/** Such as `2027-01-04 07:00 Europe/Berlin`. */
+export function moment(time: number, zone: string): string {
+  const { date, clock } = zonedTime(time, zone);
+  return `${date} ${clock} ${zone}`;
+}

@@ -2,6 +2,9 @@ import { z } from 'zod';
 import { signature } from './by-hand.ts';
 import { instant } from './names.ts';
 
+/** A finding names this many of the pipelines that it harms. */
+export const PIPELINES_TOLD = 100;
+
 export const subject = z.object({
   type: z.enum(['batch-run', 'campaign', 'task', 'pipeline', 'source', 'system']),
   name: z.string(),

@@ -1,4 +1,4 @@
-import { formatDuration } from '@batchwatch/clock';
+import { formatDuration, moment } from '@batchwatch/clock';
 import { type Config, deadlineOf } from '@batchwatch/config';
 import { type PipelineState, type TaskFacts, type TaskStatus, listed } from '@batchwatch/contracts';
 import { describeFault } from '@batchwatch/graph';
@@ -9,7 +9,6 @@ import type { Pipeline } from '../graph/pipeline.ts';
 import { isBlocked, ownTrouble } from '../graph/roots.ts';
 import { type Deadline, Deadlines } from './deadlines.ts';
 import { type Forecast, Forecasts, bottleneckOf, latest } from './forecast.ts';
-import { moment } from './wording.ts';
 
 export interface Circumstances {
   config: Config;
