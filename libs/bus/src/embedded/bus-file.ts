@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { FORMAT_VERSION, refuseNewerFormat, throwCause } from '@batchwatch/contracts';
 import { type Database, type RootDatabase, open } from 'lmdb';
+import type { Logger } from 'pino';
 import type { Delivery, Subscription } from '../bus.ts';
 
 /** What a queue needs to know about a stored message. It is all in the key, so a restart reads no bodies. */
@@ -22,6 +23,7 @@ export interface Posting {
 type Key = [serial: number, subscription: string, since: number, bytes: number];
 
 const FILE = 'bus.mdb';
+const ACKS_WAIT = 50;
 
 const keyOf = ({ subscription, serial, since, bytes }: Ticket): Key => [serial, subscription, since, bytes];
 
@@ -33,16 +35,21 @@ export class BusFile {
   private readonly owed: Database<true, Key>;
   /** By serial. A message goes with its last ticket. */
   private readonly ticketCounts = new Map<number, number>();
+  private readonly acked: Ticket[][] = [];
+  private ackTimer: NodeJS.Timeout | undefined;
   private lastWrite: Promise<unknown> | undefined;
 
-  private constructor(private readonly root: RootDatabase) {
+  private constructor(
+    private readonly root: RootDatabase,
+    private readonly log: Logger,
+  ) {
     this.topicNames = root.openDB({ name: 'topics' });
     this.topicBySubscription = root.openDB({ name: 'subscriptions' });
     this.messages = root.openDB({ name: 'messages' });
     this.owed = root.openDB({ name: 'tickets' });
   }
 
-  static async open(folder: string): Promise<BusFile> {
+  static async open(folder: string, log: Logger): Promise<BusFile> {
     const path = join(folder, FILE);
     // With overlapping syncs, a write would resolve before it is on the disk.
     const root = open({ path, overlappingSync: false });
@@ -50,7 +57,7 @@ export class BusFile {
       const meta = root.openDB<number, string>({ name: 'meta' });
       refuseNewerFormat(meta.get('format') ?? FORMAT_VERSION, path);
       await meta.put('format', FORMAT_VERSION).catch(throwCause);
-      return new BusFile(root);
+      return new BusFile(root, log);
     } catch (error) {
       await root.close();
       throw error;
@@ -106,7 +113,21 @@ export class BusFile {
     await this.lastWrite;
   }
 
-  async remove(tickets: Ticket[]): Promise<void> {
+  /** Acks wait, as a commit of their own would hold up the next message. One that a crash loses only repeats a delivery. */
+  ack(tickets: Ticket[]): void {
+    this.acked.push(tickets);
+    this.ackTimer ??= setTimeout(() => void this.writeAcks(), ACKS_WAIT).unref();
+  }
+
+  private async writeAcks(): Promise<void> {
+    clearTimeout(this.ackTimer);
+    this.ackTimer = undefined;
+    await this.remove(this.acked.splice(0).flat()).catch((err: unknown) =>
+      this.log.error({ err }, 'Could not record acks; their messages will be repeated after a restart'),
+    );
+  }
+
+  private async remove(tickets: Ticket[]): Promise<void> {
     const removal = this.root.batch(() => {
       for (const ticket of tickets) {
         void this.owed.remove(keyOf(ticket));
@@ -118,11 +139,13 @@ export class BusFile {
     await removal.catch(throwCause);
   }
 
-  copyTo(folder: string): Promise<void> {
+  async copyTo(folder: string): Promise<void> {
+    await this.writeAcks();
     return this.root.backup(join(folder, FILE), true);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    await this.writeAcks();
     return this.root.close();
   }
 }

@@ -38,7 +38,7 @@ export class EmbeddedBus implements Bus {
   }
 
   static async open(folder: string, scratch: boolean, clock: Clock, log: Logger): Promise<Bus> {
-    const file = scratch ? scratchFile() : await BusFile.open(folder);
+    const file = scratch ? scratchFile() : await BusFile.open(folder, log);
     return new EmbeddedBus(file, await file.recover(), clock, log);
   }
 

@@ -81,9 +81,6 @@ export class EmbeddedConsumer implements Consumer {
       return this.queue.nack(batch);
     }
     this.queue.ack(batch);
-    // Not awaited: an ack lost in a crash only repeats a delivery.
-    this.clock.hold(this.file.remove(batch.tickets)).catch((err: unknown) => {
-      this.log.error({ err }, 'Could not record an ack; the batch will be repeated after a restart');
-    });
+    this.file.ack(batch.tickets);
   }
 }

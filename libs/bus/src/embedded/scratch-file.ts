@@ -17,7 +17,7 @@ export function scratchFile(): Messages {
       for (const { tickets, message } of postings)
         for (const ticket of tickets) messages.set(ticket, message);
     },
-    async remove(tickets) {
+    ack(tickets) {
       for (const ticket of tickets) messages.delete(ticket);
     },
     copyTo: () => Promise.reject(new InputError('A scratch bus cannot be copied.')),
