@@ -15,12 +15,18 @@ function isWhole(answer: string): boolean {
 }
 
 /** Each connection waits for one answer before its next call. Bare sockets leave the CPU to the server. */
-export async function flood(url: string, count: number, callOf: (index: number) => Call): Promise<void> {
+export async function flood(
+  url: string,
+  count: number,
+  callOf: (index: number) => Call,
+  keepAlive = true,
+): Promise<void> {
   const { hostname, host, port } = new URL(url);
+  const headers = `Host: ${host}\r\n${keepAlive ? '' : 'Connection: close\r\n'}`;
   const textOf = ({ path, body }: Call): string =>
     body
-      ? `POST ${path} HTTP/1.1\r\nHost: ${host}\r\nContent-Length: ${body.length}\r\n\r\n${body}`
-      : `GET ${path} HTTP/1.1\r\nHost: ${host}\r\n\r\n`;
+      ? `POST ${path} HTTP/1.1\r\n${headers}Content-Length: ${body.length}\r\n\r\n${body}`
+      : `GET ${path} HTTP/1.1\r\n${headers}\r\n`;
   let sent = 0;
   const caller = (resolve: () => void, reject: (error: Error) => void): void => {
     const socket = connect(Number(port), hostname).setEncoding('latin1').on('error', reject);
