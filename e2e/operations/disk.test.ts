@@ -1,9 +1,9 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { scratchFolder, startReceiver } from '@batchwatch/testing';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { eventually, outcomes, post, serve, trigger } from './operations.fixture.ts';
 
 const PART = 5000;
@@ -55,13 +55,20 @@ async function expectRecovery(server, sent) {
 test.skipIf(!canMount)('a disk that something else fills: refusal, one alert, and recovery', async () => {
   const receiver = await startReceiver();
   onTestFinished(() => receiver.close());
-  const told = () => receiver.received.map(({ kind, reason }) => `${kind} ${reason}`);
+  // A delivery that there was no room to record is made again, under the same id.
+  const told = () => [
+    ...new Map(receiver.received.map(({ id, kind, reason }) => [id, `${kind} ${reason}`])).values(),
+  ];
   const server = await serveOnSmallDisk(`channels: [{ name: hook, webhook: "${receiver.url}" }]`);
   expect((await post(server, outcomes('r', 0, PART))).status).toBe(200);
 
   const sending = sendUntilRefused(server, PART);
   const filler = join(server.disk, 'filler');
-  expect(() => writeFileSync(filler, Buffer.alloc(64 * 2 ** 20))).toThrow('ENOSPC');
+  const fill = () => expect(() => appendFileSync(filler, Buffer.alloc(64 * 2 ** 20))).toThrow('ENOSPC');
+  fill();
+  // It comes back for the room that the server gives up.
+  await vi.waitUntil(() => statfsSync(server.disk).bavail > 100, { timeout: 30_000, interval: 1 });
+  fill();
   const sent = await sending;
   await eventually(() => expect(told()).toEqual(['opened DISK_FULL']));
   expect(await (await server.fetch('/readyz')).json()).toEqual({ error: 'The disk is full.' });

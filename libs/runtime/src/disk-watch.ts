@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from '@batchwatch/clock';
 import type { Finding } from '@batchwatch/contracts';
 import type { Context } from './context.ts';
-import { giveUpSpare, isAmple, keepSlack, keepSpare, roomIn } from './disk.ts';
+import { giveUpSlice, isAmple, keepSpare, roomIn } from './disk.ts';
 import { type Episodes, NO_EPISODES, type Problem, reconcile, toNotifier } from './episodes.ts';
 import { repeat } from './repeat.ts';
 
@@ -14,7 +14,6 @@ const STEADY_FOR = MINUTE;
 const RETRY_EVERY = 2 * SECOND;
 /** Time for senders to come back with what was refused. */
 const CATCH_UP = 10 * SECOND;
-const REFILL_EVERY = 10 * MINUTE;
 const NO_ROOM = /No space left|File too large|quota exceeded|Input\/output error/i;
 
 interface Log {
@@ -26,7 +25,7 @@ interface Log {
 /** Refuses events while the data folder has no room, tells of it once, and resumes when there is room again. */
 class DiskWatch {
   private isLow = false;
-  private refilledAt = -Infinity;
+  private hasSpare = false;
   private fullSince = Infinity;
   private fullUntil = -Infinity;
   private lowAt = -Infinity;
@@ -62,14 +61,12 @@ class DiskWatch {
     if (hasChanged && isFull) log.error({ freeBytes: room.free }, 'the disk is full, so events are refused');
     if (hasChanged && !isFull) log.info({ freeBytes: room.free }, 'events are taken again');
 
-    if (this.isLow) {
-      this.refilledAt = -Infinity;
-      await giveUpSpare(folder);
-    } else if (!isFull && now - this.refilledAt >= REFILL_EVERY) {
-      this.refilledAt = now;
-      await Promise.all([keepSpare(folder), keepSlack(this.context.store)]);
-    }
-    if (hasChanged || (vitals.failures.size > 0 && now - this.retriedAt >= RETRY_EVERY)) await this.retry();
+    const needsSpare = !isFull && !this.hasSpare;
+    this.hasSpare = !isFull;
+    if (needsSpare) await keepSpare(folder);
+    const madeRoom = this.isLow && (await giveUpSlice(folder, room));
+    if (hasChanged || madeRoom || (vitals.failures.size > 0 && now - this.retriedAt >= RETRY_EVERY))
+      await this.retry();
     await this.report(isFull || unexplained.length > 0 || now - this.failedAt < STEADY_FOR);
   }
 

@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { rm, stat, statfs, writeFile } from 'node:fs/promises';
+import { rm, stat, statfs, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Store } from '@batchwatch/store';
 
 const MB = 2 ** 20;
 /** For the work that is already accepted: the bus's backlog, and a checkpoint of the warehouse. */
 const RESERVE = 256 * MB;
 /** A file that we give up when something else fills the disk, so that the alert can still be written. */
-const SPARE = { name: 'spare-room', bytes: 4 * MB };
-const SLACK_RECORDS = 500;
+const SPARE = { name: 'spare-room', bytes: 8 * MB, slice: MB };
 
 export interface Room {
   free: number;
@@ -26,32 +24,26 @@ export async function roomIn(folder: string): Promise<Room> {
 export const isAmple = ({ free, reserve }: Room): boolean =>
   free >= reserve + Math.min(reserve, 2 * SPARE.bytes);
 
-export const giveUpSpare = (folder: string): Promise<void> => rm(join(folder, SPARE.name), { force: true });
+const spareIn = (folder: string): string => join(folder, SPARE.name);
 
-export async function keepSpare(folder: string): Promise<void> {
-  const file = join(folder, SPARE.name);
-  const found = await stat(file).catch(() => undefined);
-  // Random, or a file system that compresses would set nothing aside.
-  if (found?.size !== SPARE.bytes) await writeFile(file, randomBytes(SPARE.bytes));
+async function spareBytes(folder: string): Promise<number> {
+  return (await stat(spareIn(folder)).catch(() => undefined))?.size ?? 0;
 }
 
-/** Another program may take the spare room before we do. The pages that a store has freed are its own. */
-export async function keepSlack(store: Store): Promise<void> {
-  if (store.shared) return;
-  const keys = Array.from({ length: SLACK_RECORDS }, (_, index) => String(index));
-  const value = ' '.repeat(1000);
-  await store.write(
-    'slack',
-    keys.map((key) => ({ key, ifVersion: 0, value })),
-  );
-  await store.write(
-    'slack',
-    keys.map((key) => ({ key, ifVersion: 1, value: undefined })),
-  );
+export async function keepSpare(folder: string): Promise<void> {
+  // Random, or a file system that compresses would set nothing aside.
+  if ((await spareBytes(folder)) !== SPARE.bytes) await writeFile(spareIn(folder), randomBytes(SPARE.bytes));
+}
+
+/** Whatever fills the disk takes the spare room too, so it goes in slices, and only when no other is left. */
+export async function giveUpSlice(folder: string, { free }: Room): Promise<boolean> {
+  const bytes = free < SPARE.slice / 2 ? await spareBytes(folder) : 0;
+  if (bytes > 0) await truncate(spareIn(folder), Math.max(bytes - SPARE.slice, 0));
+  return bytes > 0;
 }
 
 /** Lets the ports open on a full disk. */
 export async function makeRoom(folder: string): Promise<void> {
   const { free, reserve } = await roomIn(folder);
-  if (free < reserve) await giveUpSpare(folder);
+  if (free < reserve) await rm(spareIn(folder), { force: true });
 }

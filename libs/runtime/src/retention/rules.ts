@@ -53,7 +53,6 @@ export const KIND_RULES: Record<string, Rule> = {
   healing: A_FEW,
   'healing-turns': A_FEW,
   'healing-bulletin': A_FEW,
-  slack: A_FEW,
   leaders: A_FEW,
   'change-marks': A_FEW,
   system: A_FEW,
