@@ -22,16 +22,24 @@ export function headerDelimiter(line: string): string | undefined {
   return DELIMITERS.find((delimiter) => bare.split(delimiter).filter(fieldNamed).length >= 2);
 }
 
+/** Spares nearly every row the test below. */
+export const MAY_BE_HEADER = /(?:campaign[\s_-]*id|status)["\s]*(?:[,;\t|]|$)/i;
+
+/** Below the first header, a row is one only if it names the columns that an event needs. */
+export function isNextHeader(cells: string[]): boolean {
+  const fields = cells.flatMap((cell) => fieldNamed(cell) ?? []);
+  const has = (field: Field): boolean => fields.includes(field);
+  return (has('campaignId') && fields.length >= 2) || (has('task') && has('status'));
+}
+
 /** Gives the cells of a row their names. */
 export class Header {
   readonly width: number;
-  readonly #cells: string[];
   readonly #columns: { index: number; key: string; isId: boolean }[];
   readonly #repeated: string | undefined;
 
   constructor(cells: string[]) {
     this.width = cells.length;
-    this.#cells = cells;
     const missed = new Set<Field>();
     this.#columns = cells.flatMap((cell, index) => {
       const { field, near } = meaningOf(cell);
@@ -42,11 +50,9 @@ export class Header {
     this.#repeated = this.#columns.find(({ key }) => seen.size === seen.add(key).size)?.key;
   }
 
-  /** Nothing for an empty row, or for the header again, as in files that were joined. */
+  /** Nothing for an empty row. */
   entry(cells: string[], line: number): Entry | undefined {
-    if (cells.every((cell) => cell === '') || cells.every((cell, index) => cell === this.#cells[index])) {
-      return undefined;
-    }
+    if (cells.every((cell) => cell === '')) return undefined;
     if (this.#repeated) return { line, error: `the header has two columns for ${this.#repeated}. Keep one` };
     const misfit = (fix: string): Entry => ({
       line,

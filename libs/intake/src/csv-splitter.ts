@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import { Header, headerDelimiter } from './csv-header.ts';
+import { Header, headerDelimiter, isNextHeader, MAY_BE_HEADER } from './csv-header.ts';
 import { readEntry } from './read-entry.ts';
 import { type Entry, isTooLong, LineSplitter, MAX_LINE_BYTES, TOO_LONG } from './lines.ts';
 
@@ -9,7 +9,7 @@ const BAD_QUOTE =
 
 const TOO_MANY_LINES = `the row has more than 1,000 lines, or ${BAD_QUOTE}`;
 
-type Row = { line: number; text: string };
+type Row = { line: number; text: string; header?: Header };
 type Refusal = { line: number; error: string };
 
 /**
@@ -57,9 +57,16 @@ export class CsvSplitter extends LineSplitter {
     if (!this.#header) {
       if (headerDelimiter(text)) this.#header = new Header(this.#cells(text));
     } else if (isTooLong(text)) this.#rows.push({ line, error: TOO_LONG });
-    else if (!text.includes('"') || this.#whole.test(text)) this.#rows.push(next);
+    else if (!text.includes('"') || this.#whole.test(text)) this.#add(line, text);
     else if (mayOpen && this.#endsInQuote.test(text)) [this.#open, this.#openLength] = [[next], text.length];
     else this.#rows.push({ line, error: BAD_QUOTE });
+  }
+
+  /** Files that were joined each bring their header, and their columns may differ. */
+  #add(line: number, text: string): void {
+    const cells = MAY_BE_HEADER.test(text) ? this.#cells(text) : undefined;
+    if (cells && isNextHeader(cells)) this.#header = new Header(cells);
+    else this.#rows.push({ line, text, header: this.#header });
   }
 
   #continue(first: Row, next: Row): void {
@@ -69,7 +76,7 @@ export class CsvSplitter extends LineSplitter {
     else if (this.#openLength > MAX_LINE_BYTES || this.#isEventItself(next)) {
       this.#giveUp();
     } else if (this.#whole.test(`"${next.text}`)) {
-      this.#rows.push({ line: first.line, text: this.#open.map(({ text }) => text).join('\n') });
+      this.#add(first.line, this.#open.map(({ text }) => text).join('\n'));
       this.#open = [];
     } else if (!this.#endsInQuote.test(`"${next.text}`)) this.#giveUp();
   }
@@ -97,7 +104,7 @@ export class CsvSplitter extends LineSplitter {
       if ('error' in row) return row;
       const cells = row.text.includes('"') ? (parsed.next().value ?? []) : row.text.split(this.#delimiter);
       return (
-        this.#header?.entry(
+        row.header?.entry(
           cells.map((cell) => cell.trim()),
           row.line,
         ) ?? []

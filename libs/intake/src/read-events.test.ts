@@ -58,6 +58,13 @@ test.each([
   ],
   ['old Mac line ends', 'campaignId\trunId\tcontactId\rc\tr\ta\r', '2:a'],
   ['files that were joined', `${HEADER}c,r,a,\n\uFEFF${HEADER}c,r,b,`, '2:a 4:b'],
+  [
+    'joined files whose columns differ',
+    `${HEADER}c,r,a,\n"Contact ID",x,run_id,campaignId\nb,,r,c`,
+    '2:a 4:b',
+  ],
+  ['a title that names fields', `Campaign ID,c,Run ID,r\n${HEADER}c,r,a,`, '3:a'],
+  ['a cell that names fields', `${HEADER}c,r,a,"no campaignId,status,"\nc,r,b,status`, '2:a 3:b'],
   ['a cell of several lines', `${HEADER}c,r,a,"one\n\n""two"""\nc,r,b,5" disk`, '2:a 5:b'],
   ['an unclosed quote', `${HEADER}c,r,x,"oops\nc,r,a,\nc,r,b,5"\n`, '2:! 3:a 4:b'],
   ['an unclosed quote among quoted rows', `${HEADER}c,r,"x,\n"c","r","a",""\nc,r,"y`, '2:! 3:a 4:!'],
