@@ -273,6 +273,7 @@ describe('results', () => {
   });
 
   test('export gives lines that can be sent again', async () => {
+    context.horizon.watch('collector', { readUpTo: () => NOW });
     await enter('r', ['a', 'b']);
     expect(
       (await call('POST /api/events', (await call('GET /api/export?from=2027-01-04')).body)).body.accepted,

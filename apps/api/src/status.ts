@@ -1,17 +1,19 @@
-import { MINUTE } from '@batchwatch/clock';
+import { MINUTE, SECOND } from '@batchwatch/clock';
 import {
   batchRun,
   channelStatus,
   incident,
+  type Service,
   sourceStatus,
   task,
   transactionalCampaign,
 } from '@batchwatch/contracts';
 import { Context } from '@batchwatch/runtime';
-import { Controller, Inject } from '@nestjs/common';
+import { Controller, Inject, Query } from '@nestjs/common';
 import { z } from 'zod';
 import { runList } from './batch-runs.ts';
 import { campaignList } from './campaigns.ts';
+import { caughtUp } from './caught-up.ts';
 import { channelsOf } from './channels.ts';
 import { incidentList } from './incidents.ts';
 import { take } from './lists.ts';
@@ -23,6 +25,13 @@ import { sourcesOf } from './tasks/polled-sources.ts';
 
 const MAX_LISTED = 200;
 const MAX_LAG = 2 * MINUTE;
+const PATIENCE = 5 * SECOND;
+/** The way from an event to its incident. */
+const JUDGES: Service[] = ['collector', 'aggregator', 'task-stability', 'dsp-evaluator', 'notifier'];
+
+const query = z.object({
+  wait: z.stringbool().optional().describe('`true` gives the events accepted so far up to 5 s to be judged'),
+});
 
 const status = z.object({
   ok: z.boolean().describe('Nothing below is wrong'),
@@ -44,9 +53,21 @@ export type Status = z.infer<typeof status>;
 export class StatusController {
   constructor(@Inject(Context) private readonly context: Context) {}
 
-  @Route({ method: 'GET', path: '/api/status', summary: 'What is wrong now', role: 'read', answer: status })
-  async status(): Promise<Status> {
+  @Route({
+    method: 'GET',
+    path: '/api/status',
+    summary: 'What is wrong now',
+    role: 'read',
+    query,
+    answer: status,
+  })
+  async status(@Query() { wait }: z.output<typeof query>): Promise<Status> {
     const { context } = this;
+    // Pub/Sub's horizon always trails by seconds, so there waiting would tell nothing.
+    if (wait && !context.bus.shared) {
+      const running = JUDGES.filter((service) => context.horizon.readUpTo([service]) > 0);
+      await caughtUp(context, running, PATIENCE);
+    }
     const [tasks, sources, channels, deadLetters, ...lists] = await Promise.all([
       tasksInTrouble(context),
       sourcesOf(context),

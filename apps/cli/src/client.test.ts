@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import { startApi } from '@batchwatch/api';
 import { VirtualClock } from '@batchwatch/clock';
 import { configSchema } from '@batchwatch/config';
@@ -164,8 +165,37 @@ test('resolve records who and why', async () => {
     .toMatchObject([{ action: 'resolve', runId: 'r', by: 'ops', reason: 'known' }]);
 });
 
-test('export prints the stored events, and names a bad time', async () => {
+/** The service has read everything only after `work`, which begins when it is first asked. */
+function behindUntil(service, work) {
+  let [working, readUpTo] = [undefined, NOW - 1];
+  const finish = () =>
+    setTimeout(50)
+      .then(work)
+      .then(() => (readUpTo = NOW));
+  context.horizon.watch(service, { readUpTo: () => ((working ??= finish()), readUpTo) });
+}
+
+test('status waits for the verdict on what has been accepted', async () => {
+  behindUntil('aggregator', () => showExpiredRun('c', 'r'));
+  expect(await status(undefined, { data })).toBe(1);
+});
+
+test('the transactional side of a campaign does not hide its runs', async () => {
   await showExpiredRun('c', 'r');
+  const campaign = { campaignId: 'c', status: 'ok', overdue: 0, alerts: [] };
+  await context.store.write('campaigns', [{ key: 'c', ifVersion: 0, value: { view: { campaign } } }]);
+  expect(await status('c', { data })).toBe(1);
+  expect(printed).toContain('c/r  expired');
+});
+
+test('export says so if the server stays behind', async () => {
+  let now = performance.now();
+  vi.spyOn(performance, 'now').mockImplementation(() => (now += 10_000));
+  await expect(exportEvents({ data })).rejects.toThrow('may lack the newest events');
+});
+
+test('export waits for the events that have been accepted, and names a bad time', async () => {
+  behindUntil('collector', () => showExpiredRun('c', 'r'));
   const output = new PassThrough();
   vi.spyOn(process, 'stdout', 'get').mockReturnValue(output);
   expect(await exportEvents({ from: '2027-01-04T09:00:00+01:00', data })).toBe(0);

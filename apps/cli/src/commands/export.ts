@@ -15,8 +15,10 @@ export async function exportEvents(options: {
     const { code, message } = error as NodeJS.ErrnoException;
     events.destroy();
     // A reader such as `head` has all it wants.
-    if (code !== 'EPIPE')
-      throw new Error(`The export broke off and is incomplete: ${message}`, { cause: error });
+    if (code === 'EPIPE') return 0;
+    throw new Error(`The export broke off and is incomplete: ${message}`, { cause: error });
   }
+  if (events.headers['batchwatch-behind'])
+    throw new Error('The server is behind, so the export may lack the newest events. Try again shortly.');
   return 0;
 }

@@ -19,7 +19,7 @@ export async function status(
   options: { json?: boolean; kind?: string; data: string },
 ): Promise<number> {
   const client = await Client.find(options.data);
-  const overview = await client.json<Status>('/api/status');
+  const overview = await client.json<Status>('/api/status?wait=true');
   const { json, lines, bad } =
     name === undefined
       ? { json: overview, lines: overviewText(overview), bad: !overview.ok }

@@ -1,6 +1,7 @@
 import type { BatchRun, TransactionalCampaign } from '@batchwatch/contracts';
 import type { Client } from '../client.ts';
 import { campaignText, type Contacts, runLine, runText } from '../commands/status-text.ts';
+import { section } from '../layout.ts';
 import type { Finder, Report, Subject } from './subject.ts';
 
 const SHOWN = 20;
@@ -49,10 +50,15 @@ export const findCampaign: Finder = async (client, name) => {
   return [
     subjectAt(client, path, name, async () => {
       const overdue = await contactsAt(client, `${path}/overdue`, campaign.overdue);
+      // One record without a runId makes a campaign transactional too, and must not hide its runs.
+      const runs = await reportOnRuns(client, name);
       return {
-        json: { ...campaign, overdueContacts: overdue.items },
-        lines: campaignText(campaign, overdue, `${path}/overdue`),
-        bad: campaign.alerts.length > 0 || campaign.status === 'overdue',
+        json: { ...campaign, overdueContacts: overdue.items, ...runs?.json },
+        lines: [
+          ...campaignText(campaign, overdue, `${path}/overdue`),
+          ...section('Batch runs', runs?.lines ?? []),
+        ],
+        bad: campaign.alerts.length > 0 || campaign.status === 'overdue' || Boolean(runs?.bad),
       };
     }),
   ];
