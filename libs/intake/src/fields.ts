@@ -120,13 +120,18 @@ export function fieldsOf(raw: object): Fields {
   return raw;
 }
 
+/** A list under `contactIds` counts, or its contacts would be lost without a word. */
+function couldBe(field: Field, value: unknown): boolean {
+  if (Array.isArray(value)) return field === 'jobs' || field === 'contactId';
+  return field !== 'jobs' && !isAbsent(value) && typeof value !== 'object';
+}
+
 function respell(raw: Record<string, unknown>): Fields {
   const fields: Fields = {};
   for (const key in raw) {
     const { field, near } = cachedMeaningOf(key);
     const value = raw[key];
-    const fits = near === 'jobs' ? Array.isArray(value) : !isAbsent(value) && typeof value !== 'object';
-    if (near && fits) (fields[NEAR_MISSES] ??= {})[near] = key;
+    if (near && couldBe(near, value)) (fields[NEAR_MISSES] ??= {})[near] = key;
     if (!field) continue;
     if (isAbsent(fields[field])) fields[field] = value;
     else if (!isAbsent(value) && value !== fields[field]) {

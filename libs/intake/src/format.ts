@@ -1,6 +1,7 @@
 import { InputError } from '@batchwatch/contracts';
 import { headerDelimiter } from './csv-header.ts';
 import { CsvSplitter } from './csv-splitter.ts';
+import { fieldNamed } from './fields.ts';
 import { JsonSplitter } from './json-splitter.ts';
 import { MAX_LINE_BYTES, NdjsonSplitter, type Splitter } from './lines.ts';
 
@@ -43,11 +44,18 @@ export function splitterFor(head: string, isAll: boolean): Splitter | undefined 
   for (const line of lines) {
     if (isObject(line)) return new NdjsonSplitter();
     const delimiter = !opensJson && headerDelimiter(line);
-    if (delimiter) return new CsvSplitter(delimiter);
+    if (!delimiter) continue;
+    if (!head.includes('\n') && !line.replaceAll('"', '').split(delimiter).every(fieldNamed))
+      throw new InputError(
+        'this CSV has no line ends, and so no rows. With curl, use --data-binary and not -d',
+      );
+    return new CsvSplitter(delimiter);
   }
   if (!isAll && lines.length < HEAD_LINES) return undefined;
 
   if (opensArray || (opensJson && /^\s*[^\s{]/.test(second))) return new JsonSplitter();
+  // `curl -d` takes the line ends out of NDJSON.
+  if (opensJson && second === '' && first.includes('}{')) return new JsonSplitter();
   if (!opensJson && (second === '[' || second === '{')) return new JsonSplitter();
   if (lines.some((line) => line.trimStart().startsWith('{'))) return new NdjsonSplitter();
   if (lines.some((line) => line.includes('\0'))) {

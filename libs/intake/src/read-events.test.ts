@@ -41,6 +41,8 @@ test.each([
   ['a marked array on one line', `\uFEFF[${A},${B}]`, '1:a 2:b'],
   ['a marked object of many lines', `\uFEFF${JSON.stringify(JSON.parse(A), null, 2)}`, '1:a'],
   ['a marked header in quotes', '\uFEFF"campaignId","contactId"\nc,a', '2:a'],
+  ['objects without line ends', A + B, '1:a 1:b'],
+  ['a header alone', 'campaignId,runId', ''],
   ['a mark alone', '\uFEFF', ''],
   ['bad elements', `[7,${A},"],",{"a":},${B}]`, '1:! 2:a 3:! 4:! 5:b'],
   ['an element that is never closed', `[\n${A.slice(0, -1)},\n${B}\n]`, '1:! 2:b'],
@@ -81,6 +83,8 @@ test.each([
 test.each([
   [Buffer.from(`\uFEFF${A}\n${B}`, 'utf16le'), 'not UTF-8'],
   ['c,r,1\nc,r,2', 'no header row'],
+  ['campaignId,runId,contactIdc,r,1c,r,2', '--data-binary'],
+  [JSON.stringify({ campaignId: 'c', source: 's', contactIds: [1, 2] }), 'Did you mean contactId?'],
   ['campaignId,runId,run_id\nc,1,2', 'two columns for runId'],
   ['campaignId,runn_id,contactId\nc,r,1', 'Did you mean runId?'],
   [gzipSync(A).subarray(0, -12), 'gzip data is damaged'],
