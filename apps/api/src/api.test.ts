@@ -114,6 +114,12 @@ describe('POST /api/events', () => {
       .toMatchObject([{ contactIds: ['9007199254740993'], receivedAt: NOW, timeGiven: false }]);
   });
 
+  test.each(['json', 'text/plain', ''])('pays no heed to the content type %j', async (type) => {
+    const headers = { authorization: `Bearer ${tokenOf('ingest')}`, 'content-type': type };
+    const response = await fetch(`${api.url}/api/events`, { method: 'POST', headers, body: line(1) });
+    expect(await response.json()).toEqual({ accepted: 1, rejected: [] });
+  });
+
   test('keeps the good lines, and refuses actions', async () => {
     const action = '{"type":"batch-action","action":"resolve","campaignId":"c","by":"x"}';
     const { status, body } = await call('POST /api/events', `{oops\n${line(1)}${action}`);

@@ -96,8 +96,9 @@ function adapterFor(context: Context, tokens: Tokens, page?: string): FastifyAda
   });
   const fastify: FastifyInstance = adapter.getInstance();
   // Routes read their own bodies, whatever the content type: curl's default says nothing true.
-  fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
+  // Fastify would refuse a malformed one, such as `json`, before any parser is asked.
+  fastify.addHook('onRequest', async ({ raw }) => void delete raw.headers['content-type']);
   fastify.decorateRequest('caller', '');
   if (page) servePage(fastify, page);
   fastify.addHook('onRequest', accessCheck(tokens));
