@@ -13,7 +13,7 @@ import type {
   Views,
 } from '@batchwatch/contracts';
 import { SERVICES } from '@batchwatch/contracts';
-import { type Event, Packer } from '@batchwatch/intake';
+import { stamped } from '@batchwatch/intake';
 import { allNotifications } from '@batchwatch/notifier';
 import { Context, type Ports, openPorts, stabilityAt, taskAt } from '@batchwatch/runtime';
 import { isWorker, startWorkers } from '../host.ts';
@@ -117,19 +117,14 @@ export class Simulation {
 
   private async recount(): Promise<void> {
     const { views } = this.context;
-    const packer = new Packer();
-    const recount: Omit<Event & { type: 'batch-action' }, 'campaignId'> = {
-      type: 'batch-action',
-      action: 'recount',
-      by: 'replay',
-    };
-    for (const { run } of await views.all('batch-runs')) {
-      packer.add({ ...recount, campaignId: run.campaignId, runId: run.runId }, this.clock.now());
-    }
-    for (const { campaign } of await views.all('campaigns')) {
-      packer.add({ ...recount, campaignId: campaign.campaignId }, this.clock.now());
-    }
-    await this.context.publish(packer.take());
+    const runs = await views.all('batch-runs');
+    const campaigns = await views.all('campaigns');
+    const targets = [
+      ...runs.map(({ run: { campaignId, runId } }) => ({ campaignId, runId })),
+      ...campaigns.map(({ campaign: { campaignId } }) => ({ campaignId })),
+    ];
+    const recount = { type: 'batch-action', action: 'recount', by: 'replay' } as const;
+    await this.context.publish(targets.map((target) => stamped({ ...recount, ...target }, this.clock.now())));
     await this.clock.settle();
   }
 

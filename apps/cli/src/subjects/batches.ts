@@ -4,13 +4,13 @@ import { campaignText, type Contacts, runLine, runText } from '../commands/statu
 import { section } from '../layout.ts';
 import type { Finder, Report, Subject } from './subject.ts';
 
-const SHOWN = 20;
+const SHOWN = { runs: 20, contacts: 100 };
 
 const isBad = ({ alerts, status, resolved }: BatchRun): boolean =>
   alerts.length > 0 || (status === 'expired' && !resolved);
 
 const contactsAt = async (client: Client, path: string, owed: number): Promise<Contacts> =>
-  owed > 0 ? client.json(`${path}?limit=${SHOWN}`) : { items: [], next: null };
+  owed > 0 ? client.json(`${path}?limit=${SHOWN.contacts}`) : { items: [], next: null };
 
 const subjectAt = (client: Client, path: string, name: string, report: Subject['report']): Subject => ({
   path,
@@ -68,7 +68,7 @@ export const findCampaign: Finder = async (client, name) => {
 export async function reportOnRuns(client: Client, campaignId: string): Promise<Report | undefined> {
   const path = `/api/batch-runs?campaignId=${encodeURIComponent(campaignId)}`;
   const pages = await Promise.all(
-    ['trouble=true', `limit=${SHOWN}`].map((filter) =>
+    ['trouble=true', `limit=${SHOWN.runs}`].map((filter) =>
       client.json<{ items: BatchRun[] }>(`${path}&${filter}`),
     ),
   );
