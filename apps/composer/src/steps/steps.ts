@@ -54,7 +54,12 @@ function take(move: Move, message: Message, isNew: boolean): void {
       const { type, launch } = message.effect;
       if (launch.launches !== step.launches || !isOut(step)) return;
       if (type === 'launch' || type === 'watch') return move.perform('find');
-      return move.hear(type === 'clear' ? { type: 'later' } : { type: 'unsure', why: message.error });
+      // A command's folder still says how it stands, and whoever watches it next also stops it.
+      const isCommand = step.order.follows === 'command';
+      if (isCommand && type === 'stop') return;
+      return move.hear(
+        isCommand || type === 'clear' ? { type: 'later' } : { type: 'unsure', why: message.error },
+      );
     }
   }
 }
