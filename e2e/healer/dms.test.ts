@@ -107,6 +107,10 @@ test('a resume that does not last is repeated after the cool-down, up to the lim
   await t.call(`remedies/${(await t.remedies())[0].id}/approve`, {});
   await t.at('10:15');
   expect([await t.statuses(), await t.statusOf(ORDERS)]).toEqual([[`${ORDERS} healed`], 'NO_FAILURES']);
+  const told = (await t.outcome()).notifications.map(({ kind, reason }) =>
+    kind === 'notice' ? reason : kind,
+  );
+  expect(told.sort()).toEqual(['REMEDY_FAILED', 'REMEDY_STARTED', 'REMEDY_STARTED', 'opened', 'resolved']);
 });
 
 test('what can drop or repeat data waits for a person even in `auto`', async () => {

@@ -29,6 +29,7 @@ test('a stuck job is warned about at 120 minutes and stopped once at 180, across
   expect(aws.throttled).toContain('CancelSteps');
   expect(await t.statuses()).toEqual(STUCK.map((name) => `${name} healed`));
   expect((await t.told()).filter((line) => line.includes('resolved'))).toHaveLength(3);
+  expect((await t.told()).join()).not.toContain('REMEDY_HEALED');
 });
 
 test('with default settings stuck jobs are only proposed for stopping', async () => {

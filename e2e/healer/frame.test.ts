@@ -101,7 +101,7 @@ test('the repeat of a rejection does not undo a later approval', async () => {
 });
 
 test('many faults at once meet the hourly limit, and are told in a summary', async () => {
-  const eksJobs = Array.from({ length: 8 }, (_, n) => eksJob(`job-${n}`, '01:00'));
+  const eksJobs = Array.from({ length: 12 }, (_, n) => eksJob(`job-${n}`, '01:00'));
   const { t, aws } = await watching({ emr, pollEvery: '1h' }, { eksJobs }, auto({ maxPerHour: 5 }));
   await t.at('09:10');
   expect(aws.changes).toHaveLength(5);

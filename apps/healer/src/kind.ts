@@ -25,7 +25,8 @@ export interface Failure {
   isFinal?: boolean;
 }
 
-export type Verdict = { healed: string } | { pending: string } | Failure;
+/** `isNews`: it says more than the resolution of an incident will. */
+export type Verdict = { healed: string; isNews?: boolean } | { pending: string } | Failure;
 
 export interface Attempt<Params = unknown, Detail = unknown> {
   /** Names this attempt and no other, for calls that take an idempotency key. */

@@ -39,6 +39,8 @@ export interface RemedyState {
   audit: AuditEntry[];
   /** How many notices it has sent. */
   told: number;
+  /** A failed attempt that another may follow. The next notice tells of it. */
+  untold?: string;
   incident?: HeldIncident;
 }
 
@@ -72,10 +74,15 @@ export class Course {
   }
 
   tell(reason: string, text: string, calls: string[] = []): void {
-    const { proposal, plan } = this.state;
+    const { proposal, plan, untold } = this.state;
     const about = plan?.summary ?? `${proposal.kind} of ${proposal.target}`;
-    const message =
-      `${about}. ${cut(text, LONGEST_MESSAGE)}\n${cut(calls.join('\n'), LONGEST_CALLS_TOLD)}`.trim();
+    const lines = [
+      `${about}. ${cut(text, LONGEST_MESSAGE)}`,
+      cut(untold ?? '', LONGEST_MESSAGE),
+      cut(calls.join('\n'), LONGEST_CALLS_TOLD),
+    ];
+    const message = lines.filter(Boolean).join('\n');
+    this.state.untold = undefined;
     const id = `${proposal.id}-${++this.state.told}`;
     const { subject } = proposal;
     this.publish.push({

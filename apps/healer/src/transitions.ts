@@ -56,11 +56,14 @@ export function planned(course: Course, { plan, clearance, wasApproved }: Result
   Object.assign(state, { plan, errors: 0 });
 
   if ('go' in clearance) {
+    const lastCalls = state.audit.findLast(({ event }) => event === 'acting')?.calls;
+    const isRetry = !wasApproved && isDeepStrictEqual(plan.calls, lastCalls);
     Object.assign(state, { isApproved: false, mustAsk: undefined, attemptedAt: now, dueAt: now });
     state.attempts++;
     state.revision++;
     course.become('acting', clearance.go, { calls: plan.calls });
-    course.tell('REMEDY_STARTED', `${clearance.go} Attempt ${state.attempts} begins.`, plan.calls);
+    if (!isRetry)
+      course.tell('REMEDY_STARTED', `${clearance.go} Attempt ${state.attempts} begins.`, plan.calls);
   } else if ('wait' in clearance) {
     course.become('waiting', clearance.wait);
     state.dueAt ??= clearance.until ?? now + RECHECK_EVERY;
@@ -112,8 +115,7 @@ export function verified(
   if ('pending' in verdict)
     return void Object.assign(course.state, { message: verdict.pending, dueAt: againAt });
   course.become('healed', verdict.healed);
-  // An incident that it has held open says this as it resolves.
-  if (!course.state.incident) course.tell('REMEDY_HEALED', verdict.healed);
+  if (verdict.isNews) course.tell('REMEDY_HEALED', verdict.healed);
 }
 
 function attemptFailed(course: Course, { failed, isFinal }: Failure, maxAttempts: number): void {
@@ -122,5 +124,6 @@ function attemptFailed(course: Course, { failed, isFinal }: Failure, maxAttempts
   const text = `Attempt ${state.attempts} failed${isLast ? ', and no other follows' : ''}: ${failed}`;
   state.dueAt = course.now;
   course.become(isLast ? 'failed' : 'checking', text);
-  course.tell('REMEDY_FAILED', text);
+  state.untold = isLast ? undefined : text;
+  if (isLast) course.tell('REMEDY_FAILED', text);
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { AwsAccount } from '@batchwatch/config';
 import { Aws } from './aws.ts';
 
@@ -6,7 +7,10 @@ export class Accounts {
   private readonly open = new Map<string, Aws>();
   private readonly stop = new AbortController();
 
-  constructor(private readonly configured: () => AwsAccount[]) {}
+  constructor(private readonly configured: () => AwsAccount[]) {
+    // Every call that waits for its turn listens.
+    setMaxListeners(0, this.stop.signal);
+  }
 
   find(name: string): Aws | undefined {
     const account = this.configured().find((each) => each.name === name);

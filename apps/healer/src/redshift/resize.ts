@@ -80,11 +80,8 @@ class Resize implements Kind<Params, Detail> {
       });
     const further =
       types.size > 0 ? [`Further remedies widen ${described(changesOf(types, catalogue))}.`] : [];
-    return {
-      healed: ['The catalogue shows the new types, so the load can run again.', ...further, ...notes].join(
-        ' ',
-      ),
-    };
+    const said = ['The catalogue shows the new types, so the load can run again.', ...further, ...notes];
+    return { healed: said.join(' '), isNews: true };
   }
 
   private async run(
