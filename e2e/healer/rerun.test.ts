@@ -83,9 +83,27 @@ test('a task that keeps failing is rerun up to the limit, and its incident close
   await t.at('09:15');
   expect(await t.statuses()).toEqual(['load failed']);
   expect(t.launched()).toEqual(['load', 'load']);
+  expect((await t.outcome()).notifications).toMatchObject([
+    { kind: 'opened' },
+    { reason: 'REMEDY_STARTED' },
+    { reason: 'REMEDY_FAILED', message: expect.stringContaining('Attempt 2 failed, and no other follows') },
+  ]);
   await t.reload(JSON.stringify({ pipelines }));
   await t.at('09:20', succeeded('load'));
   expect(await t.incidents()).toEqual(['opened load TASK_FAILURE', 'resolved load TASK_FAILURE']);
+});
+
+test('an approved attempt that fails is told in the request for the next', async () => {
+  const t = await sales({}, { failing: ['load'] });
+  await t.at('09:10', failed('load'));
+  await t.at('09:11');
+  await t.call(`remedies/${(await t.remedies())[0].id}/approve`, {});
+  await t.at('09:15');
+  expect((await t.outcome()).notifications).toMatchObject([
+    { kind: 'opened' },
+    { reason: 'REMEDY_STARTED' },
+    { reason: 'REMEDY_PROPOSED', message: expect.stringContaining('Attempt 1 failed: load failed.') },
+  ]);
 });
 
 test('`auto` launches nothing while a task downstream is not opted in, and a recovery ends the proposal', async () => {
@@ -107,4 +125,32 @@ test('a stuck run that we cannot stop is never run a second time unasked', async
     { status: 'proposed', risk: expect.stringMatching(/cannot stop the stuck run/) },
   ]);
   expect(t.launched()).toEqual([]);
+});
+
+test.for([
+  ['a person cancelled', {}, 'cancel', /was cancelled/],
+  ['a person cancelled between its tries', { retries: 1, retryAfter: '1h' }, 'cancel', /was cancelled/],
+  ['timed out and may still be running', { timeout: '1m' }, 'wait', /may still be running/],
+])('`auto` does not launch again what %s', async ([, launch, how, risk]) => {
+  const server = await startReceiver();
+  onTestFinished(() => server.close());
+  if (launch.retries) server.respond(() => ({ status: 422 }));
+  const t = await healer({
+    tasks: [
+      {
+        name: 'load',
+        launch: { http: { url: server.url, waitFor: launch.retries ? 'answer' : 'report' }, ...launch },
+      },
+    ],
+    pipelines: [{ name: 'Sales', run: true, composed: 'load' }],
+    healing: { rerun: { mode: 'auto', names: ['*'] } },
+  });
+  const request = (item) =>
+    t.context.publish([{ topic: 'launches', item: { runId: 'r1', by: 'ann', ...item } }]);
+  await request({ type: 'launch', pipeline: 'Sales' });
+  await t.at('09:00:30');
+  if (how === 'cancel') await request({ type: 'cancel', turn: 0 });
+  await t.at('09:05');
+  expect(await t.remedies()).toMatchObject([{ status: 'proposed', risk: expect.stringMatching(risk) }]);
+  expect(server.attempts).toHaveLength(1);
 });

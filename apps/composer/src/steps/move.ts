@@ -57,7 +57,8 @@ export class Move {
     if (step.phase === 'ended' || step.phase === 'judging' || step.stop?.status === 'CANCELLED') return;
     step.stop = { status, why };
     if (step.phase === 'clearing') this.end({ status: 'failed', exitStatus: status, message: why });
-    else if (step.phase === 'retrying') this.finish(step.report!, { isReported: step.isReported });
+    else if (step.phase === 'retrying')
+      this.finish({ ...step.report!, exitStatus: status }, { isReported: step.isReported });
     else if (step.phase === 'unknown') this.hear({ type: 'stopped', isCertain: false });
     // A launch that is on its way is stopped once it is known what to stop.
     else if (step.phase === 'running' || step.order.follows === 'answer') this.perform('stop');

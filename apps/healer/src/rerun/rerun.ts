@@ -1,5 +1,5 @@
 import { DAY, MINUTE, SECOND } from '@batchwatch/clock';
-import { launchableTask, launcherOf, taskSettings } from '@batchwatch/config';
+import { type Launcher, launchableTask, launcherOf, taskSettings } from '@batchwatch/config';
 import { type ComposedRun, type RerunRequest, type TaskView, listed } from '@batchwatch/contracts';
 import type { Context } from '@batchwatch/runtime';
 import type { Kind, Verdict } from '../kind.ts';
@@ -18,6 +18,15 @@ export function rerun(context: Context): Kind<RerunParams, Pick<RerunRequest, 't
   const taskNamed = async (name: string): Promise<Task | undefined> =>
     (await views.read('tasks', name))?.task;
   const tagsOf = (name: string): string[] => taskSettings(context.config, name).tags ?? [];
+
+  /** Why the way in which its last run ended leaves the next to a person. */
+  async function riskAfterFailure(name: string, launcher: Launcher): Promise<string | undefined> {
+    const node = await views.read('nodes', name);
+    const exitStatus = node?.runs.findLast(({ result }) => result === 'bad')?.exitStatus;
+    if (exitStatus === 'CANCELLED') return 'Its last run was cancelled.';
+    if (exitStatus === 'TIMED_OUT' && !launcher.command && !launcher.idempotent)
+      return 'Its last run timed out, and may still be running. Look before you approve.';
+  }
 
   async function afterRun(run: ComposedRun, task: Task): Promise<Verdict> {
     const isFailing = RERUNNABLE.has(task.taskStatus);
@@ -54,15 +63,15 @@ export function rerun(context: Context): Kind<RerunParams, Pick<RerunRequest, 't
       const tasks = [name, ...after];
       const stopFirst = isStuck && ours.length > 0;
       const canStop = stopFirst && Boolean(launcher.command ?? launcher.dataflow);
+      const riskWhileStuck = canStop
+        ? undefined
+        : 'Batchwatch cannot stop the stuck run. Stop it before you approve.';
       const then = after.length > 0 ? `, then ${listed(after)}` : '';
       const but = left.length > 0 ? ` (left to you: ${listed(left)})` : '';
       return {
         summary: `${canStop ? 'Stop and rerun' : 'Rerun'} ${name}${then}${but}`,
         calls: [...(canStop ? [`stop ${name}`] : []), ...tasks.map((each) => `launch ${each}`)],
-        risk:
-          isStuck && !canStop
-            ? 'Batchwatch cannot stop the stuck run. Stop it before you approve.'
-            : undefined,
+        risk: isStuck ? riskWhileStuck : await riskAfterFailure(name, launcher),
         tags: tagsOf(name),
         alsoActsOn: after.map((target) => ({ target, tags: tagsOf(target) })),
         detail: { tasks, stopFirst },
