@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort, scratchFolder } from '@batchwatch/testing';
+import { freePort, scratchFolder, startReceiver } from '@batchwatch/testing';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import {
   act,
@@ -220,5 +220,32 @@ describe.skipIf(!hasChromium)('the page', () => {
       await act(page, 'Cancel run');
       await sees(step('load'), 'Cancelled');
     });
+  });
+
+  test('answers for a step in doubt, and stops waiting for a rerun that does not end', async () => {
+    const gateway = await startReceiver();
+    gateway.respond(() => ({ status: 502 }));
+    const server = await serve(
+      JSON.stringify({
+        tasks: [{ name: 'load', launch: { http: { url: gateway.url } } }],
+        pipelines: [{ name: 'Nightly', run: true, composed: 'load' }],
+      }),
+    );
+    onTestFinished(async () => void (await Promise.all([server.kill(), gateway.close()])));
+    const page = await signIn(server);
+    await go(page, '/pipelines/Nightly');
+    await act(page, 'Launch');
+    await sees(page, 'A step is in doubt');
+    await page.getByRole('button', { name: 'Answer' }).click();
+    await page.getByRole('combobox', { name: 'What you found' }).selectOption('It failed');
+    await page.getByRole('dialog').getByRole('button', { name: 'Answer' }).click();
+    await sees(page, 'load failed.');
+
+    await go(page, '/remedies');
+    await page.getByRole('region', { name: 'Needs approval' }).getByRole('link', { name: 'load' }).click();
+    await act(page, 'Approve');
+    await sees(page, 'The rerun is under way.');
+    await act(page, 'Reject');
+    await sees(page, 'Rejected');
   });
 });

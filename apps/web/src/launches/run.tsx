@@ -53,8 +53,11 @@ function RunInDetail({ run, address }: { run: ComposedRunInFull; address: string
           />
         )}
       </Heading>
-      {status !== 'succeeded' && (status !== 'running' || run.steps.some(needsPerson)) && (
-        <Notice tone={look.tone}>{run.message}</Notice>
+      {status !== 'succeeded' && status !== 'running' && <Notice tone={look.tone}>{run.message}</Notice>}
+      {run.steps.some((step) => step.status === 'unknown') && (
+        <Notice tone="warn">
+          A step is in doubt, and what follows it waits. Find out what became of it, and answer under Steps.
+        </Notice>
       )}
       <Facts
         of={{

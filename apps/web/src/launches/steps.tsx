@@ -1,4 +1,4 @@
-import type { ComposedStep } from '@batchwatch/contracts';
+import type { ComposedStep, ComposerMessage } from '@batchwatch/contracts';
 import type { ReactNode } from 'react';
 import { path } from '../api/request.ts';
 import { to } from '../shell/routing.ts';
@@ -9,21 +9,28 @@ import { type Column, Table, useFirst } from '../ui/table.tsx';
 import { None, Time } from '../ui/time.tsx';
 import { LAUNCH_LOOKS } from './looks.ts';
 
+const ANSWERS: Record<Extract<ComposerMessage, { type: 'answer' }>['answer'], string> = {
+  'not-started': 'It did not start. Launch it again',
+  succeeded: 'It succeeded',
+  failed: 'It failed',
+};
+
 const Answer = ({ runId, step: { task, visit } }: { runId: string; step: ComposedStep }): ReactNode => (
   <Action
     label="Answer"
     title={`What became of ${task}?`}
-    about="Batchwatch cannot tell whether it started, and will not risk a second launch by itself."
+    about="Batchwatch cannot tell, and will not risk a second launch by itself. If it is still running, answer once it has ended."
     does={path`/api/composed-runs/${runId}/steps/${visit ?? ''}/answer`}
   >
     <label className="field">
       What you found
       <select name="answer" required>
         <option value="">Choose one</option>
-        <option value="not-started">It did not start. Launch it again</option>
-        <option value="running">It is running</option>
-        <option value="succeeded">It succeeded</option>
-        <option value="failed">It failed</option>
+        {Object.entries(ANSWERS).map(([value, text]) => (
+          <option key={value} value={value}>
+            {text}
+          </option>
+        ))}
       </select>
     </label>
     <Reason />

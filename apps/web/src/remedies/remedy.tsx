@@ -15,7 +15,7 @@ import { Time } from '../ui/time.tsx';
 import { REMEDY_LOOKS } from './looks.ts';
 
 const APPROVABLE = ['proposed', 'waiting', 'failed', 'rejected'];
-const REJECTABLE = ['checking', 'proposed', 'waiting'];
+const REJECTABLE = ['checking', 'proposed', 'waiting', 'verifying'];
 
 export default function RemedyView(): ReactNode {
   const answer = useAnswer<AuditedRemedy>(path`/api/remedies/${useName('id')}`, { on: ['remedies'] });
@@ -52,7 +52,11 @@ function RemedyInDetail({ remedy }: { remedy: AuditedRemedy }): ReactNode {
           <Action
             label="Reject"
             title="Reject this remedy"
-            about="Nothing is done, and the fault stays as it is."
+            about={
+              status === 'verifying'
+                ? 'Batchwatch stops waiting for its outcome. What it has started goes on.'
+                : 'Nothing is done, and the fault stays as it is.'
+            }
             does={decide('reject')}
           />
         )}
