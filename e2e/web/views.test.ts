@@ -85,6 +85,8 @@ describe.skipIf(!hasChromium)('the views', () => {
         expect
           .soft(await page.evaluate('document.documentElement.scrollWidth - innerWidth'), view)
           .toBeLessThanOrEqual(0);
+        for (const graph of await page.getByRole('group', { name: 'Graph of tasks' }).all())
+          await soon(() => graph.evaluate((frame) => frame.scrollWidth - frame.clientWidth)).toBe(0);
         expect.soft(await barriers(page), view).toEqual([]);
       }
     },

@@ -1,14 +1,16 @@
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { daysOf } from './health/days.ts';
 import { layOut } from './pipelines/graph-layout.ts';
 import { lanesOf } from './pipelines/lanes.ts';
 import { neighbourhood } from './pipelines/neighbourhood.ts';
+import { zone } from './shell/preferences.ts';
+import { timeTicks } from './ui/chart.tsx';
 import { inViewersZone } from './ui/prose.ts';
 
 // A viewer who has chosen UTC.
 vi.hoisted(() => {
-  vi.stubGlobal('localStorage', { getItem: () => 'utc' });
+  vi.stubGlobal('localStorage', { getItem: () => 'utc', setItem() {} });
   vi.stubGlobal('document', { documentElement: { setAttribute() {} } });
 });
 
@@ -20,6 +22,13 @@ test.for([
   ['No zone: 2027-01-04 07:00 Reading/orders'],
   ['No time: 2027-13-45 99:00 UTC'],
 ])('times in "%s"', ([message, shown = message]) => expect(inViewersZone(message)).toBe(shown));
+
+test("the labels of an axis keep their distance at a month's end", () => {
+  zone.set('local');
+  onTestFinished(() => zone.set('utc'));
+  const ticks = timeTicks(Number(new Date(2026, 11, 26, 12)), Number(new Date(2027, 0, 4, 12)), 4);
+  expect(ticks.map(({ at }) => new Date(at).getDate())).toEqual([27, 29, 1, 3]);
+});
 
 test('a day shows its worst state, and the wait for the first run does not count', () => {
   const states = [

@@ -2,7 +2,6 @@ import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '
 import { curveBasis, line } from 'd3-shape';
 import type { Shape } from '../api/answers.ts';
 
-const NODE_HEIGHT = 52;
 const LETTER = 7.2;
 
 export interface Layout {
@@ -32,8 +31,10 @@ export function layOut({ tasks, links, transitions }: Shape, isTall: boolean): L
   // The layout keeps its nodes in plain objects, where a name such as `constructor` would go wrong.
   const ids = new Map(names.map((name, place) => [name, `n${place}`]));
   const longest = Math.max(0, ...names.map(({ length }) => length));
-  const width = Math.min(240, Math.max(150, 52 + LETTER * longest));
-  for (const id of ids.values()) graph.setNode(id, { width, height: NODE_HEIGHT });
+  const onOneLine = Math.max(150, 52 + LETTER * longest);
+  const width = Math.min(onOneLine, isTall ? 160 : 240);
+  const height = width < onOneLine ? 68 : 52;
+  for (const id of ids.values()) graph.setNode(id, { width, height });
 
   const edges = [
     ...links.map(({ from, to, lookup, conditional }) => ({
@@ -54,7 +55,7 @@ export function layOut({ tasks, links, transitions }: Shape, isTall: boolean): L
   /** The middle of the side at which arrows leave (1) or arrive (-1), or a little way out from it. */
   function port(id: string, side: 1 | -1, out = 0): { x: number; y: number } {
     const { x = 0, y = 0 } = graph.node(id);
-    return isTall ? { x, y: y + side * (NODE_HEIGHT / 2 + out) } : { x: x + side * (width / 2 + out), y };
+    return isTall ? { x, y: y + side * (height / 2 + out) } : { x: x + side * (width / 2 + out), y };
   }
   const size = graph.graph();
   return {
@@ -62,7 +63,7 @@ export function layOut({ tasks, links, transitions }: Shape, isTall: boolean): L
     height: size.height ?? 0,
     boxes: [...ids].map(([name, id]) => {
       const { x = 0, y = 0 } = graph.node(id);
-      return { name, left: x - width / 2, top: y - NODE_HEIGHT / 2, width, height: NODE_HEIGHT };
+      return { name, left: x - width / 2, top: y - height / 2, width, height };
     }),
     arrows: edges.map(({ key, text, ...edge }) => {
       const { points = [], x = 0, y = 0 } = graph.edge(key);

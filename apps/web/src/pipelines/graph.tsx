@@ -4,6 +4,7 @@ import { cell, useCell } from '../shell/cell.ts';
 import { Search } from '../ui/filters.tsx';
 import { count } from '../ui/format.ts';
 import type { Look } from '../ui/looks.ts';
+import { useWidth } from '../ui/width.ts';
 import { layOut } from './graph-layout.ts';
 import { neighbourhood } from './neighbourhood.ts';
 
@@ -26,6 +27,9 @@ interface Props {
   isTall?: boolean;
 }
 
+/** A graph that would have to shrink more than this to fit is scrolled instead. */
+const SMALLEST_ZOOM = 0.65;
+
 const narrow = matchMedia('(width < 720px)');
 const isNarrow = cell(narrow.matches);
 narrow.addEventListener('change', ({ matches }) => isNarrow.set(matches));
@@ -46,14 +50,16 @@ export function Graph({ shape, nodeOf, centres = [], criticalPath = [], ...wish 
   );
 
   const canvas = useRef<HTMLDivElement>(null);
+  const fit = Math.floor(useWidth(canvas)) / width;
+  const zoom = fit >= SMALLEST_ZOOM ? Math.min(fit, 1) : 1;
   const centre = boxes.find(({ name }) => name === (found[0] ?? centres[0]));
   const [centreX, centreY] = centre
     ? [centre.left + centre.width / 2, centre.top]
     : [isTall ? width / 2 : 0, 0];
   useEffect(() => {
     const { clientWidth = 0, clientHeight = 0 } = canvas.current ?? {};
-    canvas.current?.scrollTo(centreX - clientWidth / 2, centreY - clientHeight / 2);
-  }, [centreX, centreY]);
+    canvas.current?.scrollTo(zoom * centreX - clientWidth / 2, zoom * centreY - clientHeight / 2);
+  }, [centreX, centreY, zoom]);
 
   const head = useId();
   const isCritical = (from: string, to: string): boolean =>
@@ -71,7 +77,7 @@ export function Graph({ shape, nodeOf, centres = [], criticalPath = [], ...wish 
         </div>
       )}
       <div ref={canvas} className="canvas" tabIndex={0} role="group" aria-label="Graph of tasks">
-        <div className="graph" style={{ width, height }}>
+        <div className="graph" style={{ width, height, zoom }}>
           <svg aria-hidden>
             <marker
               id={head}

@@ -1,6 +1,7 @@
 import { scaleLinear, type ScaleTime, scaleTime, scaleUtc } from 'd3-scale';
-import { type ReactNode, useCallback, useState } from 'react';
+import { type ReactNode, useRef } from 'react';
 import { clock, clockWithSeconds, day, DAY, isUtc, MINUTE } from './format.ts';
+import { useWidth } from './width.ts';
 
 const HEIGHT = 190;
 const MARGIN = { top: 12, right: 24, bottom: 24, left: 56 };
@@ -15,7 +16,14 @@ export function timeTicks(from: number, until: number, wanted: number): { at: nu
     .filter((at) => at % 1000 === 0);
   const step = (times[1] ?? until) - (times[0] ?? from);
   const format = step < MINUTE ? clockWithSeconds : clock;
-  return times.map((at) => ({ at, text: step > DAY * 0.9 || format(at) === '00:00' ? day(at) : format(at) }));
+  // Every second day starts anew each month, which would put the 31st against the 1st.
+  const spaced = times.filter(
+    (at, place) => (times[place + 1] ?? Infinity) - at > (until - from) / times.length / 1.6,
+  );
+  return spaced.map((at) => ({
+    at,
+    text: step > DAY * 0.9 || format(at) === '00:00' ? day(at) : format(at),
+  }));
 }
 
 export type Scale = (value: number) => number;
@@ -32,19 +40,15 @@ interface Props {
 
 /** Axes of time and value, as wide as there is room. */
 export function Chart({ label, times, values, unit = 1, format, children }: Props): ReactNode {
-  const [width, setWidth] = useState(0);
-  const measure = useCallback((element: SVGSVGElement) => {
-    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
-    observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
+  const frame = useRef<SVGSVGElement>(null);
+  const width = useWidth(frame);
   const x = timeScale(...times).range([MARGIN.left + 8, width - MARGIN.right]);
   const units = scaleLinear([values[0] / unit, values[1] / unit], [HEIGHT - MARGIN.bottom, MARGIN.top]).nice(
     4,
   );
   const y: Scale = (value) => units(value / unit);
   return (
-    <svg ref={measure} className="chart" height={HEIGHT} role="img" aria-label={label}>
+    <svg ref={frame} className="chart" height={HEIGHT} role="img" aria-label={label}>
       {width > 0 && (
         <>
           {units.ticks(4).map((tick) => (

@@ -19,11 +19,9 @@ export function Log({ entries }: { entries: Entry[] }): ReactNode {
         {shown.map(({ at, look, text }, place) => (
           <li key={place}>
             <Mark look={look} />
-            <div>
-              <span className="name">{look.label}</span>
-              {text && <div className="quiet">{text}</div>}
-            </div>
+            <span className="name">{look.label}</span>
             <Time at={at} />
+            {text && <div className="quiet">{text}</div>}
           </li>
         ))}
       </ol>
