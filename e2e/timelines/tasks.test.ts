@@ -128,6 +128,30 @@ describe('a task', () => {
     expect(await t.told()).toEqual(['13:10 opened a NOT_STARTED']);
   });
 
+  it.each([
+    ['has no schedule', {}],
+    ['keeps starting without run ids', { schedule: '0 * * * *' }],
+  ])('alerts on a hang as long as alertAfter runs if it %s', async (_, fields) => {
+    const t = await timeline(tasks({ name: 'a', alertAfter: 3, finishWithin: '1h', ...fields }));
+    for (const hour of fields.schedule ? ['09', '10', '11'] : ['09']) await t.at(`${hour}:00`, started('a'));
+    await t.at('12:05', succeeded('a'));
+    expect(await t.told()).toEqual(['12:00:03 opened a STUCK', '12:05 resolved a STUCK']);
+  });
+
+  it('is not made good by an older run that ends after a newer one has failed', async () => {
+    const t = await timeline('pipelines: [{ name: P, needs: { a: [] } }]');
+    await t.at('09:00', started('a', { runId: 'old' }));
+    await t.at('09:05', started('a', { runId: 'new' }));
+    await t.at('09:10', failed('a', { runId: 'new' }));
+    await t.at('09:20', succeeded('a', { runId: 'old' }));
+    expect(await t.outcome()).toMatchObject({
+      tasks: [{ taskStatus: 'TASK_FAILURE', lastSuccessAt: iso('09:20') }],
+      pipelines: [{ state: 'failed', updatedTill: iso('09:00') }],
+    });
+    await t.at('09:30', succeeded('a', { runId: 'next' }));
+    expect(await t.told()).toEqual(['09:10 opened a TASK_FAILURE', '09:30 resolved a TASK_FAILURE']);
+  });
+
   it('recovers only once each failed job has completed', async () => {
     const t = await timeline(tasks({ name: 'a', schedule: '0 9 * * *' }));
     await t.at('09:00', succeeded('a', { jobs: [job('x', 'COMPLETED', '1'), job('y', 'FAILED', '2')] }));

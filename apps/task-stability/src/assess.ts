@@ -6,7 +6,7 @@ import { type Attempt, at, durationOf } from './attempts.ts';
 import { runView } from './history.ts';
 import { ENDED_KEPT, type Setting, type Standing } from './standing.ts';
 import { type ByHand, type TaskState, openBlockOf } from './task-state.ts';
-import { type Trouble, type Verdict, badInRow, blindnessOf, pauseOf, verdictOf } from './verdict.ts';
+import { type Trouble, type Verdict, blindnessOf, hasLasted, pauseOf, verdictOf } from './verdict.ts';
 
 const OPEN_RUNS_SHOWN = 100;
 /** A run that is long stuck when we first hear of it may be history, with its end close behind. */
@@ -43,8 +43,7 @@ export function assess(
   const isAlarming =
     trouble &&
     trouble.status !== 'BLOCKED' &&
-    (state.episodes.open.runs ??
-      (trouble.since > state.quietUntil && badInRow(standing) >= setting.settings.alertAfter));
+    (state.episodes.open.runs ?? (trouble.since > state.quietUntil && hasLasted(standing, setting)));
   const blindness = state.sighting?.blind?.fault === 'task' ? blindnessOf(state) : undefined;
   const problems = isMuted
     ? {}
@@ -127,7 +126,7 @@ function viewOf(
   const deadlines = [
     due?.next ? due.slots.deadlineOf(due.next) : Infinity,
     slowAt,
-    ...live.map(({ limit }) => limit),
+    ...live.flatMap(({ limit, alertAt }) => [limit, alertAt]),
   ];
   const deadline = Math.min(...deadlines.filter((time) => time > readUpTo));
   const pause = pauseOf(state, now);

@@ -14,6 +14,8 @@ export interface Fault {
   at: number;
   /** The start of the first of the bad runs in a row. */
   from: number;
+  /** The latest start among them. */
+  lastFrom?: number;
   evidence: string;
 }
 
@@ -104,6 +106,10 @@ const isStuck = ({ failed, exitStatus }: Attempt): boolean => Boolean(failed) &&
 export const isBackfill = (run: Attempt, tally: Tally): boolean =>
   run.dataUntil !== undefined && run.dataUntil < tally.newestPeriod;
 
+/** It ended after a run that began later had gone wrong, so it cannot make that good. */
+export const isOutrun = (run: Attempt, { fault }: Tally): boolean =>
+  (signOf(run) ?? Infinity) < (fault?.lastFrom ?? 0);
+
 /** Adds a run to the tally, in place, and returns its result. */
 export function count(tally: Tally, run: Ended, rules: Rules): Result {
   const result = resultOf(
@@ -120,6 +126,7 @@ export function count(tally: Tally, run: Ended, rules: Rules): Result {
           status: isStuck(run) ? ('STUCK' as const) : result,
           at: endAt,
           from: tally.fault?.from ?? signAt,
+          lastFrom: Math.max(tally.fault?.lastFrom ?? 0, signAt),
           evidence: evidenceOf(run, result),
         };
   if (result === 'SUCCEEDED') tally.lastSuccessAt = endAt;
@@ -133,11 +140,14 @@ export function count(tally: Tally, run: Ended, rules: Rules): Result {
   tally.lastSignAt = Math.max(tally.lastSignAt, signAt);
   tally.lastEndAt = endAt;
   tally.hadJobs ||= Boolean(run.jobs?.length);
-  if (tally.owedJobs.length > 0 || fault) tally.owedJobs = jobsOwedAfter(run, signAt, tally, rules);
-  tally.fault = fault ?? owedJobsFault(tally);
+  const keepsFault = !fault && isOutrun(run, tally);
+  if (!keepsFault) {
+    if (tally.owedJobs.length > 0 || fault) tally.owedJobs = jobsOwedAfter(run, signAt, tally, rules);
+    tally.fault = fault ?? owedJobsFault(tally);
+  }
   tally.isGood = result === 'SUCCEEDED' && !tally.fault;
   if (!tally.fault) tally.badInRow = 0;
-  if (!tally.isGood) return result;
+  if (result !== 'SUCCEEDED' || (tally.fault && !keepsFault)) return result;
   tally.backfillFault = undefined;
   tally.coverage = covered(tally.coverage, run, tally.lastGoodSignAt, rules);
   tally.lastGoodSignAt = Math.max(tally.lastGoodSignAt, signAt);
@@ -171,12 +181,7 @@ function jobsOwedAfter(run: Ended, signAt: number, tally: Tally, rules: Rules): 
 function owedJobsFault({ owedJobs, fault }: Tally): Fault | undefined {
   if (owedJobs.length === 0 || !fault) return undefined;
   const status = owedJobs.some((job) => job.status === 'FAILED') ? 'JOB_FAILURE' : 'INTERRUPTED';
-  return {
-    status,
-    at: fault.at,
-    from: fault.from,
-    evidence: `${jobList(owedJobs)}, and the runs since have not made that good`,
-  };
+  return { ...fault, status, evidence: `${jobList(owedJobs)}, and the runs since have not made that good` };
 }
 
 const jobList = (jobs: Job[]): string =>

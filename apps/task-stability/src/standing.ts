@@ -14,6 +14,7 @@ import {
   countStraggler,
   endedRuns,
   isBackfill,
+  isOutrun,
 } from './results.ts';
 import { type Owed, Slots } from './slots.ts';
 import { type TaskState, pausesOf } from './task-state.ts';
@@ -37,6 +38,8 @@ export interface OpenRun {
   /** When it is stuck, or for a launch, when it has failed to start. */
   limit: number;
   isOverdue: boolean;
+  /** When it has hung for as long as `alertAfter` runs may take, if no missed slot would add to their count. */
+  alertAt: number;
 }
 
 export interface EndedRun {
@@ -124,8 +127,9 @@ export function standingOf(state: TaskState, setting: Setting): Standing {
     if (index === all.length - ENDED_KEPT) past = { ...tally };
     const isStraggler = at(run.end) <= state.forgottenUntil && index < all.length - ENDED_KEPT;
     const backfill = isBackfill(run, tally);
+    const standsAlone = backfill || isStraggler || isOutrun(run, tally);
     const result = (isStraggler ? countStraggler : count)(tally, run, rules);
-    const isGood = backfill || isStraggler ? result === 'SUCCEEDED' : tally.isGood;
+    const isGood = standsAlone ? result === 'SUCCEEDED' : tally.isGood;
     // The tally of a straggler holds runs that came after it, and it had none of their data.
     const coverage = isStraggler
       ? { ...covered(NO_COVERAGE, run, undefined, rules), holes: tally.coverage.holes }
@@ -150,9 +154,9 @@ export function standingOf(state: TaskState, setting: Setting): Standing {
 function openRun(
   attempt: Attempt,
   { lastGoodSignAt }: Tally,
-  { settings, gaps, readUpTo }: Setting,
+  { settings, spec, gaps, readUpTo }: Setting,
 ): OpenRun {
-  const { start, launched, first, dismissed } = attempt;
+  const { start, restart, launched, first, dismissed } = attempt;
   const isWaiting = launched && !start;
   const since = at(start ?? first);
   const limit = since + (isWaiting ? settings.startWithin : settings.finishWithin);
@@ -163,7 +167,9 @@ function openRun(
   const isOverdue = !dismissed && !isGivenUp && limit <= readUpTo;
   const status =
     dismissed ?? (isGivenUp ? 'GIVEN_UP' : isWaiting ? 'LAUNCHED' : isOverdue ? 'STUCK' : 'RUNNING');
-  return { attempt, status, limit, isOverdue };
+  const missesSlots = (spec ?? settings.every) && !restart;
+  const alertAt = missesSlots ? Infinity : since + settings.alertAfter * (limit - since);
+  return { attempt, status, limit, isOverdue, alertAt };
 }
 
 function dueOf(state: TaskState, { tally, open, lastSignAt }: Standing, setting: Setting): Standing['due'] {

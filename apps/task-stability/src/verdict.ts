@@ -39,11 +39,13 @@ function blockOf(
   return { since: block.from, ...miss, status: 'BLOCKED', message };
 }
 
-export const badInRow = ({ tally, open, due }: Standing): number =>
-  tally.badInRow +
-  Number(Boolean(tally.backfillFault)) +
-  open.filter(({ isOverdue }) => isOverdue).length +
-  (due?.missed.length ?? 0);
+/** Whether enough has gone wrong in a row to alert. */
+export function hasLasted({ tally, open, due }: Standing, { settings, readUpTo }: Setting): boolean {
+  const stuck = open.filter(({ isOverdue }) => isOverdue);
+  const badInRow =
+    tally.badInRow + Number(Boolean(tally.backfillFault)) + stuck.length + (due?.missed.length ?? 0);
+  return badInRow >= settings.alertAfter || stuck.some(({ alertAt }) => alertAt <= readUpTo);
+}
 
 function failureOf({ tally }: Standing, { zone }: Setting): Trouble | undefined {
   const fault = tally.fault ?? tally.backfillFault;
