@@ -79,6 +79,32 @@ describe('Slack', () => {
     expect(shown().reduce((sum, text) => sum + parseInt(text), 0)).toBe(500);
   });
 
+  it.each([false, true])('hears ever more rarely of a dead scheduler (as a bot: %s)', async (isBot) => {
+    const names = namesFrom('job', 90);
+    const tasks = names.map((name, at) => ({
+      name,
+      schedule: `${at % 60} ${9 + Math.floor(at / 60)} * * *`,
+    }));
+    const { slack, t, shown } = await onSlack({ tasks }, { isBot });
+    await t.at('10:00:30', failed('unrelated', { message: 'disk full' }));
+    expect(shown().at(-1)).toMatch(/^🔴 TASK_FAILURE: task unrelated\n.*disk full/);
+    await t.at('14:00');
+    expect(slack.messages[0].at).toBe(time('09:10'));
+    expect(shown().length).toBeLessThan(isBot ? 32 : 22);
+    expect(
+      new Set(
+        shown()
+          .join()
+          .match(/job-\d+/g),
+      ),
+    ).toEqual(new Set(names));
+
+    await found(t, '14:01', finding('later', { reason: 'NOT_STARTED' }));
+    await found(t, '14:02', finding('last', { reason: 'NOT_STARTED' }));
+    expect(slack.messages.slice(-2).map(({ at }) => at)).toEqual([time('14:01'), time('14:02')]);
+    expect(slack.refusals).toEqual([]);
+  });
+
   it('stays within the limits of size, and counts what it has no room to name', async () => {
     const { slack, t, shown } = await onSlack({ publicUrl: 'https://watch.example.org' });
     const huge = (name) =>

@@ -13,6 +13,7 @@ import {
 } from '@batchwatch/runtime';
 import { type Failure, channelProblem, reportAt } from './channel-trouble.ts';
 import { type Outcome, deliver } from './deliver.ts';
+import { NO_TRICKLE, type Trickle } from './trickle.ts';
 
 /** One channel sends one message at a time, whichever replica does it. */
 interface ChannelState {
@@ -24,12 +25,14 @@ interface ChannelState {
   lastSentAt: number | null;
   failure: Failure | null;
   episodes: Episodes;
+  trickle: Trickle;
 }
 
 export type ChannelMessage = { type: 'mail' } | Outcome;
 
 interface Send {
   channel: string;
+  trickle?: Trickle;
 }
 
 /** A receiver that is back hears from us within this time. */
@@ -41,6 +44,7 @@ const IDLE = {
   lastSentAt: null,
   failure: null,
   episodes: NO_EPISODES,
+  trickle: NO_TRICKLE,
 };
 
 export function channels(context: Context): Entity<ChannelState, ChannelMessage, Send> {
@@ -51,7 +55,7 @@ export function channels(context: Context): Entity<ChannelState, ChannelMessage,
     decide: (before, message, { key, now }) =>
       decide(absorbed({ ...IDLE, name: key, ...before }, message, now), declared().includes(key), now),
     present: (state) => ({ view: viewOf(state), troubleAt: state.failure?.since }),
-    perform: ({ channel }) => deliver(channel, context),
+    perform: ({ channel, trickle = NO_TRICKLE }) => deliver(channel, trickle, context),
   };
 }
 
@@ -77,7 +81,7 @@ function decide(before: ChannelState, isDeclared: boolean, now: number): Decisio
     state: { ...state, mailAt: null, sending: true },
     publish,
     reason: 'sending',
-    effects: [{ channel: name }],
+    effects: [{ channel: name, trickle: state.trickle }],
   };
 }
 
@@ -92,7 +96,8 @@ function absorbed(
     case 'mail':
       return { ...state, mailAt: now };
     case 'sent': {
-      const done = { ...state, sending: false, mailAt: state.mailAt ?? message.nextAt };
+      const { trickle = state.trickle } = message;
+      const done = { ...state, sending: false, mailAt: state.mailAt ?? message.nextAt, trickle };
       if (message.count > 0) return { ...done, failure: null, lastSentAt: now, notBefore: now + message.gap };
       // With nothing left, a send whose outcome was unknown has arrived, or a refused one was given up.
       return message.nextAt === null ? { ...done, failure: null } : done;

@@ -26,6 +26,7 @@ export function email({ smtp, from, to }: NonNullable<Channel['email']>): Sender
       .catch((error: unknown) => Promise.reject(errorOf(error)));
   }
   return {
+    isRead: true,
     compose: (covers) => ({ covers, gap: GAP, send: () => send(covers.map((mail) => mail.notification)) }),
   };
 }

@@ -24,6 +24,8 @@ export interface Message {
 export interface Sender {
   /** It can mark an alert as acknowledged without troubling anyone again. */
   showsAcks?: boolean;
+  /** People read each message, so a trickle of missed slots is better gathered. */
+  isRead?: boolean;
   /** Loads its client, so that the first alert need not wait for that. */
   prepare?(): Promise<unknown>;
   /** The next message, out of what is waiting, oldest first. */

@@ -75,6 +75,7 @@ export function slackBot(
 
   return {
     showsAcks: true,
+    isRead: true,
     async compose(waiting) {
       const threads = await store.read<Thread>(
         kind,

@@ -3,6 +3,7 @@ import { SEND_TIMEOUT, SendError, type Sender } from './sender.ts';
 import { type SlackBody, slackMessage } from './slack-message.ts';
 
 export const slack = (url: string): Sender => ({
+  isRead: true,
   prepare: () => Promise.all([import('@slack/webhook'), loadFetch()]),
   compose(waiting) {
     const { body, ...message } = slackMessage(waiting);
