@@ -187,6 +187,30 @@ describe('a pipeline', () => {
     expect((await t.outcome()).notifications).toMatchObject([{ kind: 'opened', affected: ['P', 'report'] }]);
   });
 
+  it('is unknown and says so while its verdict throws, and stops no other', async () => {
+    const t = await watch(config([chain, { name: 'Q', needs: { other: [] } }]));
+    await t.run('load', '02:00', '02:10');
+    await t.run('report', '02:10', '02:20');
+    t.context.log.level = 'silent';
+    // No config that passes the check is known to throw.
+    const [settings] = t.context.config.pipelines;
+    Object.defineProperty(settings, 'maxAge', { configurable: true, get: () => JSON.parse('{') });
+    await t.at('03:00', succeeded('load'));
+    await t.at('03:10', failed('other'));
+    expect((await t.outcome()).pipelines).toMatchObject([
+      { state: 'unknown', stable: false, reasons: [expect.stringContaining('could not judge')] },
+      { state: 'failed' },
+    ]);
+    delete settings.maxAge;
+    await t.at('04:00');
+    expect((await t.pipeline()).state).toBe('fresh');
+    expect(await t.told()).toEqual([
+      '03:00 opened P UNKNOWN',
+      '03:10 opened other TASK_FAILURE',
+      '03:11 resolved P UNKNOWN',
+    ]);
+  });
+
   it('is not held back by a lookup', async () => {
     const t = await watch(
       config({ name: 'P', needs: { report: ['load', 'countries'] }, lookups: ['countries'] }),

@@ -37,6 +37,56 @@ describe('a run that starts before its input has ended, with a deadline ahead', 
   });
 });
 
+describe('a slow input that several pipelines do not wait for', () => {
+  async function overtaken(owners = {}) {
+    const pipelines = ['a', 'b', 'c', 'd'].map((task) => ({
+      name: task.toUpperCase(),
+      needs: { [task]: ['load'] },
+      owner: owners[task],
+    }));
+    const t = await timeline(JSON.stringify({ pipelines }), '01:00');
+    await t.at('02:00', started('load'));
+    await t.at('02:10', started('c'));
+    await t.at('02:10', started('b'));
+    await t.at('02:15', succeeded('b'), succeeded('c'));
+    await t.at('02:20', succeeded('a'));
+    await t.at('02:30', succeeded('b'), succeeded('d'));
+    return t;
+  }
+
+  it('is one incident that lists them all', async () => {
+    const t = await overtaken();
+    const { notifications, pipelines } = await t.outcome();
+    expect(pipelines.map(({ state }) => state)).toEqual(Array(4).fill('incorrect'));
+    expect(notifications).toMatchObject([{ affected: ['C', 'B', 'b'] }]);
+    const { affected } = await t.context.views.read('incidents', notifications[0].incidentId);
+    expect(affected).toEqual(expect.arrayContaining(['A', 'B', 'C', 'D']));
+  });
+
+  it('is one for each owner', async () => {
+    const t = await overtaken({ a: 'sales', d: 'sales' });
+    expect(await t.told()).toEqual(['02:10:30 opened C INCORRECT', '02:20 opened A INCORRECT']);
+  });
+
+  it('leaves those that are not run again to alert after it has ended', async () => {
+    const t = await overtaken();
+    await t.at('03:00', succeeded('load'));
+    await t.at('03:10', succeeded('a'), succeeded('b'), succeeded('c'));
+    await t.at('05:00');
+    expect((await t.told()).slice(1)).toEqual(['03:10 resolved C INCORRECT', '03:30 opened D INCORRECT']);
+  });
+
+  it('is merged once when it is stuck', async () => {
+    const t = await overtaken();
+    await t.down('03:00', '03:00:01');
+    await t.at('05:00');
+    expect((await t.told()).slice(1).sort()).toEqual([
+      '04:00 opened load STUCK',
+      '04:00 resolved C INCORRECT',
+    ]);
+  });
+});
+
 describe('once a cause has cleared at 07:20', () => {
   async function cleared(report, pipeline) {
     const t = await watch(pipeline);

@@ -2,6 +2,7 @@ import type { Finding } from '@batchwatch/contracts';
 import { type Episodes, type Problem, reconcile } from '@batchwatch/runtime';
 import type { Explanation } from './causes.ts';
 import { taintOf } from './graph/judge.ts';
+import { spokenForBy } from './graph/overtakers.ts';
 import type { Pipeline } from './graph/pipeline.ts';
 import { affectedPipeline, impactOf } from './impact.ts';
 import { type Graver, explainConcern, isQuiet } from './pipeline-causes.ts';
@@ -76,7 +77,8 @@ export function alertsOf(
     graver.heldUntil = Math.max(graver.heldUntil, explanation.holdUntil ?? 0);
     if (!isQuiet(explanation, now)) graver.finding ??= finding;
     if (!changed.includes(finding) && JSON.stringify(explanation) === JSON.stringify(last)) continue;
-    const impact = check === 'incorrect' && tainted[0] ? impactOf(tainted[0]) : { pipelines };
+    const spoilt = check === 'incorrect' && tainted[0] ? spokenForBy(tainted[0]) : undefined;
+    const impact = spoilt ? impactOf(...spoilt) : { pipelines };
     findings.push({ ...finding, ...impact, ...explanation, revision });
   }
   return { alerts: { episodes, explanations }, findings };

@@ -3,6 +3,7 @@ import type { Finding } from '@batchwatch/contracts';
 import { type Explanation, GRACE, announced, awaitsWord } from './causes.ts';
 import { lastFinished, openRun, taintOf } from './graph/judge.ts';
 import type { Node, Root } from './graph/node.ts';
+import { speakerOf } from './graph/overtakers.ts';
 import type { Pipeline } from './graph/pipeline.ts';
 import { episodeOf } from './graph/roots.ts';
 import type { Assessment } from './verdict/assess.ts';
@@ -33,6 +34,9 @@ function ofIncorrect(pipeline: Pipeline, [first]: Node[], begunBy: number, now: 
   // Of all the pipelines that one run has spoilt, the first of its own speaks.
   const speaker = (first.roots.find(({ isTainted }) => isTainted)?.node ?? first).pipelines[0];
   if (speaker && speaker !== pipeline) return { cause: { name: speaker.name } };
+  // So does the first that one slow input has spoilt, for those that have not alerted by themselves.
+  const earliest = speakerOf(first).pipelines[0]!;
+  if (earliest !== pipeline && begunBy === Infinity) return { cause: { name: earliest.name } };
   const { fault, start, end } = taintOf(first)!;
   const input = first.inputs.find(({ link }) => link.from === fault.input)?.node;
   if (fault.why === 'overdue' && (input?.deadline ?? Infinity) <= now) return { holdUntil: start + SECOND };

@@ -1,17 +1,24 @@
 import { MINUTE, SECOND, isoTime } from '@batchwatch/clock';
-import { type Outgoing, type PipelineAction, type PipelineView, byWhom } from '@batchwatch/contracts';
+import {
+  type Outgoing,
+  type PipelineAction,
+  type PipelineView,
+  byWhom,
+  messageOf,
+} from '@batchwatch/contracts';
 import {
   type Context,
   type Decision,
   type Entity,
   type Moment,
   NO_EPISODES,
+  reconcile,
   toNotifier,
 } from '@batchwatch/runtime';
 import type { Graph } from './graph/graph.ts';
 import type { Pipeline } from './graph/pipeline.ts';
 import { type Alerts, alertsOf } from './pipeline-alerts.ts';
-import { type Assessment, assess } from './verdict/assess.ts';
+import { type Assessment, assess, unassessed } from './verdict/assess.ts';
 import type { Deadline } from './verdict/deadlines.ts';
 import { viewOf } from './verdict/view.ts';
 
@@ -55,7 +62,13 @@ export function pipelines(context: Context, graph: Graph): Entity<State, Pipelin
       const isNewer = message.type === 'resolve' && message.at > (before.resolved?.at ?? 0);
       const state = isNewer ? { ...before, resolved: message } : before;
       const pipeline = graph.pipelines.get(moment.key);
-      return pipeline ? decide(state, pipeline, context, moment) : remove(state, moment);
+      if (!pipeline) return remove(state, moment);
+      try {
+        return decide(state, pipeline, context, moment);
+      } catch (error) {
+        context.log.error({ err: error, pipeline: pipeline.name }, 'a verdict failed');
+        return withoutVerdict(state, pipeline, messageOf(error), moment);
+      }
     },
     present: ({ view, changedAt, isGone }) => ({
       view,
@@ -92,6 +105,29 @@ function remove(before: State, { now }: Moment): Decision<State> {
   const { alerts, findings } = alertsOf(before.alerts, undefined, occasion);
   const state: State = { ...before, version, changedAt: now, alerts, isGone: true };
   return { state, reason: 'deleted', publish: [...changeOf(state), ...toNotifier(findings)] };
+}
+
+/** A verdict that throws must neither stop the others nor leave the last one standing. */
+function withoutVerdict(before: State, pipeline: Pipeline, error: string, { now }: Moment): Decision<State> {
+  const message = `Batchwatch could not judge this pipeline: ${error}`;
+  const subject = { type: 'pipeline' as const, name: pipeline.name };
+  const verdict = { subject, reason: 'UNKNOWN', message, affected: [], since: now };
+  const { open } = before.alerts.episodes;
+  const { episodes, findings } = reconcile(before.alerts.episodes, { ...open, verdict }, '');
+  const view = viewOf(pipeline, unassessed(pipeline, message, before.deadlines), before.view, now);
+  const next = { reason: 'no verdict', wakeAt: now + MINUTE };
+  if (findings.length === 0 && JSON.stringify(view) === JSON.stringify(before.view))
+    return { state: before, ...next };
+  const alerts = { ...before.alerts, episodes };
+  const state = {
+    ...before,
+    version: nextVersion(before, now),
+    changedAt: now,
+    alerts,
+    view,
+    isGone: undefined,
+  };
+  return { state, publish: [...changeOf(state), ...toNotifier(findings)], ...next };
 }
 
 function decide(

@@ -30,7 +30,7 @@ export const ofConfig = (definition: PipelineDefinition): Blueprint =>
 export function ofStored(name: string, posted: unknown, config: Config): Blueprint {
   const blueprint = blueprintOf({ name, origin: 'api' }, () => pipelineSchema.parse(posted));
   try {
-    // It was checked by the rules of its day, and one that throws in a verdict would stop every other.
+    // It was checked by the rules of its day, and the rest of the pipeline can be judged without it.
     const spec = deadlineOf(blueprint.settings, config);
     if (spec) scheduleFor({ spec }).after(0);
     return blueprint;

@@ -4,6 +4,7 @@ import { observedLinks, ofDataflow, ofLineage } from './blueprints.ts';
 import { judge } from './judge.ts';
 import { joinLinks } from './links.ts';
 import { Node } from './node.ts';
+import { groupOvertakers, overtakenBy } from './overtakers.ts';
 import { type Blueprint, Pipeline } from './pipeline.ts';
 import { areSame, blockOf, rootsOf } from './roots.ts';
 
@@ -104,6 +105,11 @@ export class Graph {
         changes.pipelines.add(name);
         if (runner) changes.touched.add(runner);
       }
+    }
+    for (const input of new Set(judged.flatMap((node) => overtakenBy(node) ?? []))) {
+      // The first of a group speaks for it, and the second may have done so until now.
+      const speakers = groupOvertakers(input).flatMap((group) => group.slice(0, 2));
+      for (const { name } of speakers.flatMap((node) => node.pipelines)) changes.pipelines.add(name);
     }
     for (const node of judged) node.trim();
   }

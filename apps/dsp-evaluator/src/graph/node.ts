@@ -62,6 +62,8 @@ export class Node {
   /** The trouble upstream, the oldest first. */
   roots: Root[] = [];
   block: Block | undefined;
+  /** The tasks that the same slow input has spoilt, itself included. Stale once that input has ended. */
+  fellows: Node[] | undefined;
   /** What the task was last told. */
   role: TaskRole | undefined;
   private digested: Digest | undefined;

@@ -31,6 +31,12 @@ export class Pipeline {
     return this.runner ? [...this.nodes, this.runner] : this.nodes;
   }
 
+  /** What routes choose by, besides its name. */
+  get audience(): string {
+    const { owner, tags, severity } = this.blueprint.settings;
+    return [owner, tags, severity].join();
+  }
+
   /** The schedule that starts the pipeline as a whole: its Data Flow task's, or the one on which we run it. */
   slots(config: Config): TaskFacts['slots'] {
     const spec = runScheduleOf(this.blueprint.settings, config);

@@ -5,6 +5,7 @@ import { describeFault } from '@batchwatch/graph';
 import { scheduleFor } from '@batchwatch/schedule';
 import { lastFinished, taintOf } from '../graph/judge.ts';
 import type { Node } from '../graph/node.ts';
+import { spokenForBy } from '../graph/overtakers.ts';
 import type { Pipeline } from '../graph/pipeline.ts';
 import { isBlocked, ownTrouble } from '../graph/roots.ts';
 import { type Deadline, Deadlines } from './deadlines.ts';
@@ -32,13 +33,13 @@ export interface Assessment {
   reasons: string[];
   failing: Node[];
   tainted: Node[];
-  updatedTill: number | undefined;
-  nextUpdate: number | undefined;
-  forecast: Forecast | undefined;
+  updatedTill?: number;
+  nextUpdate?: number;
+  forecast?: Forecast;
   deadlines: Deadline[];
-  nextDeadline: number | undefined;
+  nextDeadline?: number;
   /** How far the forecast is ahead of the next deadline. Negative if it is past it. */
-  slack: number | undefined;
+  slack?: number;
   concerns: Partial<Record<'incorrect' | 'deadline' | 'age', Concern>>;
 }
 
@@ -108,6 +109,12 @@ function nextStartOf(
   );
 }
 
+/** What can be said of a pipeline without judging it. */
+export function unassessed({ members }: Pipeline, reason: string, deadlines: Deadline[]): Assessment {
+  const failing = members.filter(ownTrouble);
+  return { state: 'unknown', reasons: [reason], failing, tainted: [], deadlines, concerns: {} };
+}
+
 /** A pipeline's verdict, from its tasks' runs as they have been judged. */
 export function assess(pipeline: Pipeline, circumstances: Circumstances): Assessment {
   const { config, now, readUpTo, acceptedUntil } = circumstances;
@@ -137,7 +144,9 @@ export function assess(pipeline: Pipeline, circumstances: Circumstances): Assess
   const concerns: Assessment['concerns'] = {};
   if (tainted[0]) {
     const again = namesOf(tainted);
-    const message = `${taintLine(tainted[0], zone)} The data is incorrect until ${again} ${tainted.length > 1 ? 'run' : 'runs'} again on good input.`;
+    const others = spokenForBy(tainted[0]).slice(1);
+    const likewise = others[0] ? ` ${namesOf(others)} did not wait for it either.` : '';
+    const message = `${taintLine(tainted[0], zone)}${likewise} The data is incorrect until ${again} ${tainted.length > 1 ? 'run' : 'runs'} again on good input.`;
     concerns.incorrect = { reason: 'INCORRECT', message, since: taintOf(tainted[0])!.start };
   }
   const [last] = passed;
