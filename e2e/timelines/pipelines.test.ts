@@ -401,6 +401,30 @@ describe('a composed pipeline', () => {
     expect(await t.pipeline()).toMatchObject({ state: 'fresh', updatedTill: iso('03:00') });
   });
 
+  it('needs no branch that was led round, also in a split that may itself not be reached', async () => {
+    const t = await watch(
+      config({ name: 'P', composed: "first 'FAILED'->warn && <a 'SKIP'->other && b || c> && sum" }),
+    );
+    for (const [index, step] of ['first', 'a', 'other', 'c', 'sum'].entries())
+      await t.at(`02:0${index}`, succeeded(step, step === 'a' ? { exitStatus: 'SKIP' } : {}));
+    expect(await t.pipeline()).toMatchObject({ state: 'fresh', updatedTill: iso('02:00') });
+  });
+
+  it('reads the same branch when a step is run again, and another in the next round', async () => {
+    const t = await watch(config({ name: 'P', composed: "<a 'SKIP'->other && b || c> && sum" }));
+    await t.at('02:00', succeeded('a'), succeeded('c'));
+    await t.at('02:10', failed('b'));
+    await t.at('02:20', succeeded('sum'));
+    await t.at('02:30', succeeded('sum'));
+    await t.at('02:40', succeeded('b'));
+    expect(await t.pipeline()).toMatchObject({ state: 'incorrect', updatedTill: null });
+    await t.at('02:50', succeeded('sum'));
+    await t.at('03:00', succeeded('a', { exitStatus: 'SKIP' }), succeeded('c'));
+    await t.at('03:10', succeeded('other'));
+    await t.at('03:20', succeeded('sum'));
+    expect(await t.pipeline()).toMatchObject({ state: 'fresh', updatedTill: iso('03:00') });
+  });
+
   const sighting = (task, fields) => ({
     topic: 'taskDefinitions',
     item: { type: 'sighting', task, source: 'scdf', at: time('01:00'), crons: [], ...fields },
@@ -484,6 +508,22 @@ describe('updatedTill', () => {
     await t.at('05:00');
     expect((await t.pipeline()).state).toBe('late');
   });
+});
+
+it('next updates with the first start that its output will read, of any input', async () => {
+  const t = await watch(
+    config({ name: 'P', needs: { report: ['slow', 'load'] } }, [
+      ...daily,
+      { name: 'slow', schedule: '30 1 * * *' },
+    ]),
+  );
+  await t.at('01:30', started('slow'));
+  await t.run('load', '02:00', '02:05');
+  await t.at('02:30', succeeded('slow'));
+  await t.run('report', '03:00', '03:10');
+  expect((await t.pipeline()).nextUpdate).toBe(iso(DAY_TWO('01:30')));
+  await t.run('slow', DAY_TWO('01:30'), DAY_TWO('01:40'));
+  expect((await t.pipeline()).nextUpdate).toBe(iso(DAY_TWO('02:00')));
 });
 
 it('forecasts a pipeline that we run from its own schedule', async () => {

@@ -118,6 +118,18 @@ describe('a task', () => {
     expect(await statusOf(t)).toBe('NOT_STARTED');
   });
 
+  it('does not take the backfill of another period for that of one which failed', async () => {
+    const t = await timeline();
+    const days = (from, until) => ({ dataFrom: `2026-12-${from}`, dataUntil: `2026-12-${until}` });
+    await t.at('09:00', succeeded('a', days(20, 21)));
+    await t.at('09:10', failed('a', days(10, 11)));
+    await t.at('09:11', failed('a', days(12, 13)));
+    await t.at('09:12', succeeded('a', days(11, 12)));
+    await t.at('09:20', succeeded('a', days(12, 13)));
+    await t.at('09:30', succeeded('a', days(10, 12)));
+    expect(await t.told()).toEqual(['09:10 opened a TASK_FAILURE', '09:30 resolved a TASK_FAILURE']);
+  });
+
   it('alerts after several bad runs in a row, misses included', async () => {
     const t = await timeline(hourly({ alertAfter: 3 }));
     await t.at('09:00', failed('a'));

@@ -32,7 +32,8 @@ export interface Tally {
   coverage: Coverage;
   isGood: boolean;
   fault?: Fault;
-  backfillFault?: Fault;
+  /** `periods` holds the end of each whose backfill has failed. */
+  backfillFault?: Fault & { periods?: number[] };
   badInRow: number;
   hadJobs: boolean;
   /** Jobs that did not complete, and have not since. */
@@ -131,7 +132,7 @@ export function count(tally: Tally, run: Ended, rules: Rules): Result {
         };
   if (result === 'SUCCEEDED') tally.lastSuccessAt = endAt;
   if (isBackfill(run, tally)) {
-    tally.backfillFault = fault;
+    tally.backfillFault = backfillFaultAfter(run, fault, tally);
     if (result === 'SUCCEEDED') tally.coverage = covered(tally.coverage, run, undefined, rules);
     return result;
   }
@@ -162,6 +163,18 @@ export function countStraggler(tally: Tally, run: Ended, rules: Rules): Result {
   if (result === 'SUCCEEDED' && !run.dismissed)
     tally.coverage = covered(tally.coverage, run, undefined, rules);
   return result;
+}
+
+/** A failed backfill is made good by one of its own period, and not by that of another. */
+function backfillFaultAfter(
+  { dataUntil = 0, dataFrom = dataUntil }: Ended,
+  fault: Fault | undefined,
+  { backfillFault: before }: Tally,
+): Tally['backfillFault'] {
+  const left =
+    before?.periods?.filter((end) => end !== dataUntil && (end <= dataFrom || end > dataUntil)) ?? [];
+  if (fault) return { ...fault, periods: [...left, dataUntil].slice(-100) };
+  return before && left.length > 0 ? { ...before, periods: left } : undefined;
 }
 
 /** A job is made good by its own instance completing, or by the job completing for a later slot. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isoTime, SECOND } from '@batchwatch/clock';
 import { name as validName, type NodeView } from '@batchwatch/contracts';
-import { describeFault, offerOf } from '@batchwatch/graph';
+import { describeFault, offerOf, roundOf } from '@batchwatch/graph';
 import { Context } from '@batchwatch/runtime';
 import { Controller, Inject, Param, Query } from '@nestjs/common';
 import { z } from 'zod';
@@ -56,13 +56,12 @@ async function againstTask(context: Context, task: string, time: number): Promis
   if (!node) return undefined;
   const names = node.inputs.map(({ from }) => from);
   const inputs = await viewsByKey(context, 'nodes', names);
-  // A run that is open may be the one that asks.
-  const previousStart = node.runs.findLast(({ end }) => end !== undefined)?.start ?? 0;
   const now = context.clock.now();
+  const roundFrom = roundOf(node, [...inputs.values()], now);
   const faults = node.inputs.flatMap((link) => {
     const input = inputs.get(link.from);
     if (input?.status === 'UNKNOWN') return `${link.from} cannot be seen at present.`;
-    const why = input && offerOf(input, link, now, previousStart).why;
+    const why = input && offerOf(input, link, now, roundFrom).why;
     return why ? `${describeFault({ input: link.from, why }, 'present')}.` : [];
   });
   return faults.length > 0 || areJudged(names, inputs, time) ? faults : undefined;

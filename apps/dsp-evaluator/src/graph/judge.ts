@@ -1,5 +1,5 @@
 import type { DataTimes, InputFault, JudgedRun } from '@batchwatch/contracts';
-import { lastStartedBy, offerOf } from '@batchwatch/graph';
+import { lastStartedBy, offerOf, roundOf } from '@batchwatch/graph';
 import type { Digest } from './digest.ts';
 import type { Node } from './node.ts';
 
@@ -9,14 +9,16 @@ type Judgement = Pick<JudgedRun, 'fault' | 'read'>;
 const TELLING: InputFault['why'][] = ['failed', 'overdue', 'running', 'missing', 'incorrect', 'unseen'];
 
 /** What a run's inputs gave it when it started. */
-function judgementOf(node: Node, run: JudgedRun, previousStart: number): Judgement {
+function judgementOf(node: Node, run: JudgedRun): Judgement {
   // What was judged while an input's runs were still known stands.
   if ((run.fault ?? run.read) && node.inputs.some((input) => run.start < input.node.knownFrom)) return run;
+  const inputs = node.inputs.some(({ link }) => link.conditional) ? node.inputs.map(({ node }) => node) : [];
+  const roundFrom = roundOf(node, inputs, run.start);
   let fault: InputFault | undefined;
   const read = { till: Infinity, newest: 0 };
   for (const input of node.inputs) {
     const link = node.linkFrom(input);
-    const { why, run: given } = offerOf(input.node, link, run.start, previousStart);
+    const { why, run: given } = offerOf(input.node, link, run.start, roundFrom);
     if (why && (!fault || TELLING.indexOf(why) < TELLING.indexOf(fault.why)))
       fault = { input: link.from, why };
     if (!given?.reached || link.lookup) continue;
@@ -52,8 +54,8 @@ export function judge(node: Node): number {
   const { runs } = node;
   let changedFrom = Infinity;
   for (let place = lastStartedBy(runs, node.staleFrom - 1) + 1; place < runs.length; place++) {
-    const [run, previous] = [runs[place]!, runs[place - 1]];
-    const { fault, read } = judgementOf(node, run, previous?.start ?? 0);
+    const run = runs[place]!;
+    const { fault, read } = judgementOf(node, run);
     const judged: JudgedRun = {
       ...run,
       fault,

@@ -72,14 +72,18 @@ export class Forecasts {
       due = scheduleFor(slots.timing).after(Math.max(slots.owedAfter, ready - slots.startWithin - 1))?.due;
       if (due === undefined) return undefined;
     }
-    // An input that runs more often is read again before this task starts, so its next start leads to nothing.
-    const leads = waits.map((wait) => (wait.node.runsMoreOftenThan(node) ? undefined : wait.ledBy));
+    const startsAt = Math.max(ready, due ?? 0);
+    // An input's next start leads to nothing if it lands too late, or is run again before this task reads it.
+    const leads = inputs
+      .flatMap((input) => (input.node.runsMoreOftenThan(node) ? [] : (this.of(input.node) ?? [])))
+      .filter(({ node, landsAt }) => landsAt <= startsAt && landsAt + (node.period ?? Infinity) > startsAt)
+      .map(({ ledBy }) => ledBy);
     const ledBy = Math.min(
       ...[...leads, due].filter((time): time is number => time !== undefined && time > now),
     );
     return {
       node,
-      landsAt: Math.max(ready, due ?? 0) + takes,
+      landsAt: startsAt + takes,
       ledBy: ledBy < Infinity ? ledBy : undefined,
       left: takes + (after?.left ?? 0),
       takes,

@@ -19,7 +19,7 @@ interface Place {
   entries: string[];
 }
 
-const entriesOf = (part: Step | Split): string[] =>
+export const entriesOf = (part: Step | Split): string[] =>
   part.type === 'step' ? [part.name] : part.branches.flatMap(([first]) => entriesOf(first!));
 
 function placesOf(composed: Composed): Map<string, Place> {

@@ -29,11 +29,15 @@ function isOverdue({ overdueAt, missedAt }: JudgedRun, { facts }: Input, time: n
   );
 }
 
-/**
- * What a run that starts at `time` gets from one input.
- * `previousStart` is that of the run before it: a branch that has not been taken since is not read.
- */
-export function offerOf(input: Input, link: Link, time: number, previousStart: number): Offer {
+/** When the round began that a run at `time` belongs to. A run with no new input repeats the one before it. */
+export function roundOf(task: Input, inputs: Input[], time: number): number {
+  const lastStart = ({ runs }: Input, by: number): number => runs[lastStartedBy(runs, by)]?.start ?? 0;
+  const fedAt = inputs.reduce((latest, input) => Math.max(latest, lastStart(input, time)), 0);
+  return lastStart(task, fedAt - 1);
+}
+
+/** What a run that starts at `time` gets from one input. A branch that was not taken in its round is not read. */
+export function offerOf(input: Input, link: Link, time: number, roundFrom: number): Offer {
   const { runs, knownFrom } = input;
   if (time >= (input.facts.retired ?? Infinity)) return {};
   if (time < knownFrom) return { why: 'unseen' };
@@ -46,7 +50,7 @@ export function offerOf(input: Input, link: Link, time: number, previousStart: n
       if (hasEnded(run, time)) backfill ??= run;
       continue;
     }
-    if (link.conditional && run.start < previousStart) return {};
+    if (link.conditional && run.start < roundFrom) return {};
     if (!hasEnded(run, time)) {
       if (!isMidRun && run.end === undefined && time >= (run.overdueAt ?? Infinity))
         return { why: 'overdue' };

@@ -1,4 +1,6 @@
 import type { Composed, Sequence, Step, Transition } from '../composed.ts';
+import { entriesOf } from '../composed/graph.ts';
+import { partsOf } from '../composed/steps.ts';
 
 /** How a step ended. Without a status of its own, it is `COMPLETED` or `FAILED`. */
 export interface Exit {
@@ -79,6 +81,17 @@ export const reachedSteps = (composed: Composed, statusOf: (step: string) => str
     step.transitions.length > 0 ? transitionFor(step, { status: statusOf(step.name), code: 0 }) : undefined,
   );
 
-/** The steps that no transition can lead round. */
-export const alwaysReached = (composed: Composed): Set<string> =>
-  walk(composed, ({ transitions }) => (transitions.length > 0 ? {} : undefined));
+/** For each step that follows a split, the steps of that split which no transition can lead round. */
+export function alwaysBefore(composed: Composed): Map<string, Set<string>> {
+  const branches = partsOf(composed).flatMap((part) => (part.type === 'split' ? part.branches : []));
+  const before = new Map<string, Set<string>>();
+  for (const sequence of [...composed, ...branches]) {
+    for (const [index, part] of sequence.entries()) {
+      const previous = sequence[index - 1];
+      if (previous?.type !== 'split') continue;
+      const certain = walk([[previous]], ({ transitions }) => (transitions.length > 0 ? {} : undefined));
+      for (const step of entriesOf(part)) before.set(step, certain);
+    }
+  }
+  return before;
+}

@@ -3,7 +3,7 @@ import type { Composed } from '../composed.ts';
 import { graphOf } from '../composed/graph.ts';
 import { parseComposed } from '../composed/parse.ts';
 import { cycleAmong, describeCycle } from './cycles.ts';
-import { alwaysReached } from './routing.ts';
+import { alwaysBefore } from './routing.ts';
 
 const MAX_PIPELINE_TASKS = 10_000;
 const MAX_PIPELINE_LINKS = 50_000;
@@ -79,12 +79,12 @@ function ofNeeds(needs: [string, string[]][]): Shape {
 
 function ofComposed(composed: Composed, prefix: string): Shape {
   const { steps, edges } = graphOf(composed);
-  const certain = alwaysReached(composed);
+  const certain = alwaysBefore(composed);
   const named = (step: string): string => (step === '$END' || step === '$FAIL' ? step : prefix + step);
   const linkOf = (from: string, to: string): Link => ({
     from: named(from),
     to: named(to),
-    ...(!certain.has(from) && certain.has(to) && { conditional: true }),
+    ...(certain.get(to)?.has(from) === false && { conditional: true }),
   });
   return {
     composed,
