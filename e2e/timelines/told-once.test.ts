@@ -76,6 +76,13 @@ describe('a slow input that several pipelines do not wait for', () => {
     expect((await t.told()).slice(1)).toEqual(['03:10 resolved C INCORRECT', '03:30 opened D INCORRECT']);
   });
 
+  it('is told by the next pipeline once the first is gone', async () => {
+    const t = await overtaken();
+    await t.reload('pipelines: [{ name: A, needs: { a: [load] } }, { name: D, needs: { d: [load] } }]');
+    await t.at('03:30');
+    expect((await t.told()).slice(1)).toEqual(['02:30 resolved C INCORRECT', '03:00 opened A INCORRECT']);
+  });
+
   it('is merged once when it is stuck', async () => {
     const t = await overtaken();
     await t.down('03:00', '03:00:01');

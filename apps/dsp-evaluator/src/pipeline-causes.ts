@@ -35,7 +35,7 @@ function ofIncorrect(pipeline: Pipeline, [first]: Node[], begunBy: number, now: 
   const speaker = (first.roots.find(({ isTainted }) => isTainted)?.node ?? first).pipelines[0];
   if (speaker && speaker !== pipeline) return { cause: { name: speaker.name } };
   // So does the first that one slow input has spoilt, for those that have not alerted by themselves.
-  const earliest = speakerOf(first).pipelines[0]!;
+  const earliest = speakerOf(first).pipelines[0] ?? pipeline;
   if (earliest !== pipeline && begunBy === Infinity) return { cause: { name: earliest.name } };
   const { fault, start, end } = taintOf(first)!;
   const input = first.inputs.find(({ link }) => link.from === fault.input)?.node;

@@ -4,7 +4,7 @@ import { observedLinks, ofDataflow, ofLineage } from './blueprints.ts';
 import { judge } from './judge.ts';
 import { joinLinks } from './links.ts';
 import { Node } from './node.ts';
-import { groupOvertakers, overtakenBy } from './overtakers.ts';
+import { regroup } from './overtakers.ts';
 import { type Blueprint, Pipeline } from './pipeline.ts';
 import { areSame, blockOf, rootsOf } from './roots.ts';
 
@@ -106,11 +106,7 @@ export class Graph {
         if (runner) changes.touched.add(runner);
       }
     }
-    for (const input of new Set(judged.flatMap((node) => overtakenBy(node) ?? []))) {
-      // The first of a group speaks for it, and the second may have done so until now.
-      const speakers = groupOvertakers(input).flatMap((group) => group.slice(0, 2));
-      for (const { name } of speakers.flatMap((node) => node.pipelines)) changes.pipelines.add(name);
-    }
+    for (const { name } of regroup(judged).flatMap((node) => node.pipelines)) changes.pipelines.add(name);
     for (const node of judged) node.trim();
   }
 

@@ -4,7 +4,7 @@ import { openRun, taintOf } from './judge.ts';
 import type { Node } from './node.ts';
 
 /** The input whose run a task did not wait for, while that run is still going. */
-export function overtakenBy(node: Node): Node | undefined {
+function overtakenBy(node: Node): Node | undefined {
   const taint = taintOf(node);
   if (taint?.fault.why !== 'running') return undefined;
   const input = node.inputs.find(({ link }) => link.from === taint.fault.input)?.node;
@@ -16,18 +16,22 @@ function overtakersOf(input: Node): Node[] {
   const from = openRun(input)?.start ?? 0;
   const firstStart = ({ runs }: Node): number => runs[lastStartedBy(runs, from - 1) + 1]!.start;
   return input.consumers
-    .filter((node) => node.pipelines[0] && overtakenBy(node) === input)
+    .filter((node) => node.pipelines[0] && !node.facts.retired && overtakenBy(node) === input)
     .sort((a, b) => firstStart(a) - firstStart(b));
 }
 
 const audienceOf = ({ pipelines }: Node): string =>
   [...new Set(pipelines.map(({ audience }) => audience))].sort().join('\n');
 
-/** Gives each overtaker of an input those that the same people hear of, and returns these groups. */
-export function groupOvertakers(input: Node): Node[][] {
-  const groups = [...groupBy(overtakersOf(input), audienceOf).values()];
+/**
+ * Groups the overtakers of each input around these tasks by who hears of them. Returns those whose alerts may have
+ * changed: the first of a group speaks for it, and the second may have done so until now.
+ */
+export function regroup(judged: Node[]): Node[] {
+  const inputs = new Set([...judged.filter(openRun), ...judged.flatMap((node) => overtakenBy(node) ?? [])]);
+  const groups = [...inputs].flatMap((input) => [...groupBy(overtakersOf(input), audienceOf).values()]);
   for (const group of groups) for (const node of group) node.fellows = group;
-  return groups;
+  return groups.flatMap((group) => group.slice(0, 2));
 }
 
 /** Of the tasks that one slow input has spoilt together, the first speaks for all. */
