@@ -526,6 +526,20 @@ it('next updates with the first start that its output will read, of any input', 
   expect((await t.pipeline()).nextUpdate).toBe(iso(DAY_TWO('02:00')));
 });
 
+it('expects its next update without an output that runs only weekly', async () => {
+  const needs = { report: ['load'], weekly: ['load'] };
+  const t = await watch(
+    config({ name: 'P', needs }, [...daily, { name: 'weekly', schedule: '0 4 * * mon' }]),
+  );
+  await t.run('load', '02:00', '02:10');
+  await t.run('report', '03:00', '03:10');
+  await t.run('weekly', '04:00', '04:10');
+  expect(await t.pipeline()).toMatchObject({
+    nextUpdate: iso(DAY_TWO('02:00')),
+    expectedAt: iso(DAY_TWO('03:10')),
+  });
+});
+
 it('forecasts a pipeline that we run from its own schedule', async () => {
   const t = await watch(
     config({ ...chain, run: true, schedule: '0 9 * * *' }, [{ match: '*', launch: { command: ['true'] } }]),

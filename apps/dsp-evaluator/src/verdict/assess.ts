@@ -9,7 +9,7 @@ import { spokenForBy } from '../graph/overtakers.ts';
 import type { Pipeline } from '../graph/pipeline.ts';
 import { isBlocked, ownTrouble } from '../graph/roots.ts';
 import { type Deadline, Deadlines } from './deadlines.ts';
-import { type Forecast, Forecasts, bottleneckOf, latest } from './forecast.ts';
+import { type Forecast, Forecasts, bottleneckOf, latest, pathTo } from './forecast.ts';
 
 export interface Circumstances {
   config: Config;
@@ -85,7 +85,11 @@ function taintLine(node: Node, zone: string): string {
 function nextOf(outputs: Node[], forecasts: Forecasts): Forecast | undefined {
   const all = outputs.flatMap((node) => forecasts.of(node) ?? []);
   const [first] = all.sort((a, b) => (a.ledBy ?? 0) - (b.ledBy ?? 0) || a.landsAt - b.landsAt);
-  return first && latest(all.filter(({ node }) => tillOf(node) === tillOf(first.node)));
+  if (!first) return undefined;
+  // An output that lands a whole period later belongs to a later update.
+  const period = pathTo(first).reduce((longest, { node }) => Math.max(longest, node.period ?? 0), 0);
+  const until = first.landsAt + (period || Infinity);
+  return latest(all.filter(({ node, landsAt }) => tillOf(node) === tillOf(first.node) && landsAt < until));
 }
 
 /** While an update is under way, the next is the one that the first tasks' schedules begin. */
