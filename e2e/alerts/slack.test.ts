@@ -105,6 +105,13 @@ describe('Slack', () => {
     expect(slack.refusals).toEqual([]);
   });
 
+  it('hears at once of each miss in a short burst', async () => {
+    const { slack, t } = await onSlack({});
+    const times = Array.from({ length: 25 }, (_, index) => `09:01:${10 + 2 * index}`);
+    for (const at of times) await found(t, at, finding(at, { reason: 'NOT_STARTED' }));
+    expect(slack.messages.map(({ at }) => at)).toEqual(times.map((at) => time(at)));
+  });
+
   it('stays within the limits of size, and counts what it has no room to name', async () => {
     const { slack, t, shown } = await onSlack({ publicUrl: 'https://watch.example.org' });
     const huge = (name) =>
