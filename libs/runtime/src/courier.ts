@@ -1,4 +1,4 @@
-import { messageOf } from '@batchwatch/contracts';
+import { chunksOf, messageOf } from '@batchwatch/contracts';
 import { Chores } from './chores.ts';
 import type { Context } from './context.ts';
 import { type Change, LEASE, type Step } from './draft.ts';
@@ -8,6 +8,8 @@ import type { Entity, Unknown } from './entity.ts';
 const EFFECTS_AT_ONCE = 10_000;
 /** Published mail stays in its outbox for a while. A virtual clock stands still during work, so there it does not. */
 const CLEAR_AFTER = { timesTheWork: 100, atMost: LEASE / 3 };
+/** More in one commit would hold up an alert. */
+const CLEARED_AT_ONCE = 100;
 
 interface Owner<State, Message, Effect> {
   take(steps: Step<State, Message, Effect>[]): Promise<unknown>;
@@ -24,7 +26,7 @@ export class Courier<State, Message, Effect> {
     private readonly context: Context,
     private readonly owner: Owner<State, Message, Effect>,
   ) {
-    this.clearings = new Chores(context.clock, (steps) => void owner.inBackground(owner.take(steps)));
+    this.clearings = new Chores(context.clock, (steps) => void owner.inBackground(this.clear(steps)));
   }
 
   async room(): Promise<void> {
@@ -45,7 +47,7 @@ export class Courier<State, Message, Effect> {
       mail.flatMap(({ publish }) => publish),
       since,
     );
-    const clear = (): void => {
+    const clearLater = (): void => {
       const took = this.context.clock.now() - decidedAt;
       const patience = Math.min(CLEAR_AFTER.timesTheWork * took, CLEAR_AFTER.atMost - took);
       this.clearings.add(
@@ -53,8 +55,12 @@ export class Courier<State, Message, Effect> {
         written.some(({ isGone }) => isGone) ? 0 : patience,
       );
     };
-    void this.owner.inBackground(published.then(clear));
+    void this.owner.inBackground(published.then(clearLater));
     return published.catch(() => undefined);
+  }
+
+  private async clear(steps: Step<State, Message, Effect>[]): Promise<void> {
+    for (const some of chunksOf(steps, CLEARED_AT_ONCE)) await this.owner.take(some);
   }
 
   private async perform({ key, id, effect }: { key: string; id: string; effect: Effect }): Promise<void> {
