@@ -1,6 +1,6 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, statSync, statfsSync, truncateSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { scratchFolder, startReceiver } from '@batchwatch/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -70,6 +70,8 @@ test.skipIf(!canMount)('a disk that something else fills: refusal, one alert, an
   await vi.waitUntil(() => statfsSync(server.disk).bavail > 100, { timeout: 30_000, interval: 1 });
   fill();
   const sent = await sending;
+  // With no room at all the alert is not certain. This much leaves the disk full, by the server's measure.
+  truncateSync(filler, statSync(filler).size - 12 * 2 ** 20);
   await eventually(() => expect(told()).toEqual(['opened DISK_FULL']));
   expect(await (await server.fetch('/readyz')).json()).toEqual({ error: 'The disk is full.' });
   expect((await server.fetch(`/ping/${TOKEN}/load`)).status).toBe(503);
