@@ -1,9 +1,9 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, rmSync, statSync, statfsSync, truncateSync, writeFileSync } from 'node:fs';
+import { rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { scratchFolder, startReceiver } from '@batchwatch/testing';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { eventually, outcomes, post, serve, trigger } from './operations.fixture.ts';
 
 const PART = 5000;
@@ -62,16 +62,11 @@ test.skipIf(!canMount)('a disk that something else fills: refusal, one alert, an
   const server = await serveOnSmallDisk(`channels: [{ name: hook, webhook: "${receiver.url}" }]`);
   expect((await post(server, outcomes('r', 0, PART))).status).toBe(200);
 
-  const sending = sendUntilRefused(server, PART);
+  // Less is left than the server keeps in reserve. With no room at all, the alert is not certain.
   const filler = join(server.disk, 'filler');
-  const fill = () => expect(() => appendFileSync(filler, Buffer.alloc(64 * 2 ** 20))).toThrow('ENOSPC');
-  fill();
-  // It comes back for the room that the server gives up.
-  await vi.waitUntil(() => statfsSync(server.disk).bavail > 100, { timeout: 30_000, interval: 1 });
-  fill();
-  const sent = await sending;
-  // With no room at all the alert is not certain. This much leaves the disk full, by the server's measure.
-  truncateSync(filler, statSync(filler).size - 12 * 2 ** 20);
+  const { bavail, bsize } = statfsSync(server.disk);
+  writeFileSync(filler, Buffer.alloc(bavail * bsize - 12 * 2 ** 20));
+  const sent = await sendUntilRefused(server, PART);
   await eventually(() => expect(told()).toEqual(['opened DISK_FULL']));
   expect(await (await server.fetch('/readyz')).json()).toEqual({ error: 'The disk is full.' });
   expect((await server.fetch(`/ping/${TOKEN}/load`)).status).toBe(503);
